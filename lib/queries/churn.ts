@@ -2,12 +2,7 @@ import type { Churn } from "@/lib/model/api/churn";
 import type { Page } from "@/lib/model/api/common";
 import type { ParsedParamsOf } from "@/lib/model/api/routes";
 import { groupBy } from "@/lib/model/group-by";
-import {
-  countByObjectAndActivity,
-  countByObjectAndStep,
-  rankObjects,
-  select,
-} from "@/lib/store/reads/counts";
+import { countByObjectAndStep, rankObjects, select } from "@/lib/store/reads/counts";
 import { readObjects } from "@/lib/store/reads/objects";
 import { readWriters } from "@/lib/store/reads/writers";
 import type { QueryContext } from "./context";
@@ -28,8 +23,7 @@ export async function churn(context: QueryContext, params: ParsedParamsOf<"churn
 
   const shown = { ...selection, objectIds: idsOf(page.items) };
   const step = stepFor(selection, SPARKLINE_STEPS);
-  const steps = groupBy(await countByObjectAndStep(store, shown, step), (count) => count.id);
-  const activity = await countByObjectAndActivity(store, shown);
+  const activity = await countByObjectAndStep(store, shown, step);
   const activityById = groupBy(activity, (count) => count.id);
   const writers = await readWriters(
     store,
@@ -46,7 +40,7 @@ export async function churn(context: QueryContext, params: ParsedParamsOf<"churn
       object,
       updates,
       perMinute: perMinute(updates, object),
-      sparkline: bucketsOf(steps.get(id) ?? [], scope.window, step).map((bucket) => bucket.total),
+      sparkline: bucketsOf(counts, scope.window, step).map((bucket) => bucket.total),
       categories: categoryCounts(counts),
       expected: expectedCounts(counts),
       writers: countedWriters(byWriter, writers).slice(0, TOP_WRITERS),

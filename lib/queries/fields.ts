@@ -1,22 +1,27 @@
 import type { FieldChurn } from "@/lib/model/api/churn";
 import type { Page } from "@/lib/model/api/common";
 import type { ParsedParamsOf } from "@/lib/model/api/routes";
+import { groupBy } from "@/lib/model/group-by";
 import type { Database } from "@/lib/store/database";
+import { byCount, type Ranking, rankLists } from "@/lib/store/object-list";
 import { select } from "@/lib/store/reads/counts";
-import { countFieldChanges, type FieldSelection, readFields } from "@/lib/store/reads/fields";
+import {
+  countFieldChanges,
+  type FieldCount,
+  type FieldSelection,
+  readFields,
+} from "@/lib/store/reads/fields";
 import { readObjects } from "@/lib/store/reads/objects";
 import { readWriters } from "@/lib/store/reads/writers";
 import type { QueryContext } from "./context";
 import { normalPath } from "./field-value";
-import { byCount, idsOf, pageOfCounts } from "./paging";
+import { idsOf, pageOfCounts } from "./paging";
 import { scopeOf } from "./scope";
-import { countedWriters } from "./totals";
+import { countedWriters, sumOf } from "./totals";
 
 const TOP_OBJECTS = 5;
 
-/** Changes by id. */
-type Tally = Map<number, number>;
-type FieldTotal = { id: number; count: number; objects: Tally; writers: Tally };
+type FieldTotal = { id: number; count: number; parts: FieldCount[] };
 
 export async function fields(
   context: QueryContext,
@@ -31,28 +36,29 @@ export async function fields(
   const page = await pageOfCounts(store, { scope, limit: params.limit, selection }, rankFields);
 
   const names = await readFields(store, idsOf(page.items));
-  const busiest = new Map(page.items.map((field) => [field.id, busiestOf(field.objects)]));
+  const reach = reachOf(page.items);
   const objects = await readObjects(
     store,
-    [...busiest.values()].flat().map(([id]) => id),
+    [...reach.values()].flatMap(({ busiest }) => idsOf(busiest)),
   );
   const writers = await readWriters(
     store,
-    page.items.flatMap((field) => [...field.writers.keys()]),
+    page.items.flatMap((field) => field.parts.map((part) => part.writer)),
   );
 
   const items = page.items.flatMap((field) => {
     const name = names.get(field.id);
-    if (!name) return [];
-    const byWriter = [...field.writers].map(([writer, count]) => ({ writer, count }));
+    const reached = reach.get(field.id);
+    if (!name || !reached) return [];
+    const byWriter = field.parts.map(({ writer, source }) => ({ writer, count: source.updates }));
     return {
       ...name,
       changes: field.count,
-      objects: field.objects.size,
+      objects: reached.objects,
       writers: countedWriters(byWriter, writers),
-      topObjects: (busiest.get(field.id) ?? []).flatMap(([id, changes]) => {
+      topObjects: reached.busiest.flatMap(({ id, count }) => {
         const object = objects.get(id)?.object;
-        return object ? { object, changes } : [];
+        return object ? { object, changes: count } : [];
       }),
     };
   });
@@ -60,17 +66,25 @@ export async function fields(
 }
 
 async function rankFields(store: Database, selection: FieldSelection): Promise<FieldTotal[]> {
-  const totals = new Map<number, FieldTotal>();
-  await countFieldChanges(store, selection, ({ field, object, writer, changes }) => {
-    const total = totals.get(field) ?? { id: field, count: 0, objects: new Map(), writers: new Map() };
-    totals.set(field, total);
-    total.count += changes;
-    total.objects.set(object, (total.objects.get(object) ?? 0) + changes);
-    total.writers.set(writer, (total.writers.get(writer) ?? 0) + changes);
-  });
-  return [...totals.values()].sort(byCount);
+  const byField = groupBy(await countFieldChanges(store, selection), (part) => part.field);
+  return [...byField]
+    .map(([id, parts]) => ({ id, parts, count: sumOf(parts, (part) => part.source.updates) }))
+    .sort(byCount);
 }
 
-function busiestOf(objects: Tally): [id: number, changes: number][] {
-  return [...objects].sort((a, b) => b[1] - a[1] || a[0] - b[0]).slice(0, TOP_OBJECTS);
+/** The objects of each field. Fields that only ever changed together are added up once. */
+function reachOf(fields: FieldTotal[]): Map<number, Ranking> {
+  const sources = new Set(fields.flatMap(({ parts }) => parts.map((part) => part.source)));
+  const numbers = new Map([...sources].map((source, number) => [source, number]));
+  const reach = new Map<number, Ranking>();
+  for (const alike of groupBy(fields, ({ parts }) =>
+    parts.map(({ source }) => numbers.get(source)).join(),
+  ).values()) {
+    const ranking = rankLists(
+      alike[0].parts.flatMap(({ source }) => source.lists),
+      TOP_OBJECTS,
+    );
+    for (const { id } of alike) reach.set(id, ranking);
+  }
+  return reach;
 }

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { Page } from "@/lib/model/api/common";
 import type { Millis } from "@/lib/model/time";
 import { type Database, snapshot } from "@/lib/store/database";
+import { byCount } from "@/lib/store/object-list";
 import { type Selection, storedAfter } from "@/lib/store/reads/counts";
 import type { Place } from "@/lib/store/reads/updates";
 import { badCursor, writeCursor } from "./cursor";
@@ -57,10 +58,6 @@ function cursorWithout(scope: Scope, served: number[]): string {
   if (cursor.length <= LONGEST_CURSOR) return cursor;
   const frozenAt = Math.max(0, ...scope.clusters.map((cluster) => cluster.lastHeard ?? 0));
   return writeCursor(scope.window, [frozenAt, Number.MAX_SAFE_INTEGER, 0], served);
-}
-
-export function byCount(a: Counted, b: Counted): number {
-  return b.count - a.count || a.id - b.id;
 }
 
 /** A page of a ranking by what `readBest` counts in a selection. */

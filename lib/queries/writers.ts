@@ -2,6 +2,7 @@ import type { WriterChurn } from "@/lib/model/api/churn";
 import type { Page } from "@/lib/model/api/common";
 import type { ParsedParamsOf } from "@/lib/model/api/routes";
 import { groupBy } from "@/lib/model/group-by";
+import { countObjects } from "@/lib/store/object-list";
 import { select } from "@/lib/store/reads/counts";
 import { countByWriter, readWriters, type WriterTotal } from "@/lib/store/reads/writers";
 import type { QueryContext } from "./context";
@@ -38,7 +39,7 @@ export async function writers(
       writer,
       updates,
       perMinute: perMinute(updates),
-      objects: rows[0]?.objects ?? 0,
+      objects: countObjects(rows.flatMap((row) => row.lists)),
       noops: countOf(rows, "noop") || (scope.clusters.some(seesRequests) ? 0 : null),
       conflicts: countOf(rows, "conflict") || (scope.clusters.some(hasAudit) ? 0 : null),
     }));

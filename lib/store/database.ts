@@ -1,4 +1,4 @@
-import { type Kysely, sql } from "kysely";
+import { type Kysely, type RawBuilder, sql } from "kysely";
 import type { Tables } from "./tables";
 
 export type Engine = "sqlite" | "postgres";
@@ -51,4 +51,9 @@ export function snapshot<Result>(
 /** Splits a list so that no statement has more parameters than the engines allow. */
 export function* chunksOf<Item>(items: readonly Item[], size = 500): Generator<Item[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}
+
+/** A table with the items in its column `value`, as JSON. However many they are, the statement stays the same. */
+export function tableOf({ engine }: Database, items: unknown[]): RawBuilder<unknown> {
+  return sql`${sql.raw(engine === "sqlite" ? "json_each" : "jsonb_array_elements")}(${JSON.stringify(items)})`;
 }

@@ -5,6 +5,7 @@ import type { RequestCount } from "@/lib/model/request";
 import type { RolloutState } from "@/lib/model/rollout";
 import { DAY, HOUR, MINUTE, type Millis } from "@/lib/model/time";
 import type { Writer } from "@/lib/model/writer";
+import type { ObjectList } from "./object-list";
 
 // Every integer is a JavaScript number on both engines, sums and counts included. No id is ever used twice.
 // Text that came from a cluster has passed through text.ts. Columns noted as "code" are read with codes.ts.
@@ -16,7 +17,13 @@ type JsonText = string;
 /** The widths of the buckets in which counts are kept. Each count is in all three. */
 export const SPANS = [MINUTE, HOUR, DAY] as const;
 
-/** `bucket` is the start of the span, a multiple of `span`. Both lead the primary key. */
+/**
+ * The `span` of counts that have yet to be merged into the others. Their bucket is a minute. Several may share a key,
+ * and they are negative where they take updates out again, so readers add them up and leave out sums of zero.
+ */
+export const LOOSE = 0;
+
+/** `bucket` is the start of the span, a multiple of `span`. Both lead the key. */
 type Bucketed = { span: number; bucket: Millis };
 
 /** What the rollups tell updates apart by. They never count `listed` updates. */
@@ -138,7 +145,10 @@ export type Tables = {
     writer_id: number;
   };
 
-  /** Indexed by (time, id) and by (object_id, time, id). Within one object, time never falls as id rises. */
+  /**
+   * Indexed by (time, id), and by (object_id, time, id) with `type` and all that is Counted. Within one object, time
+   * never falls as id rises.
+   */
   updates: Counted & {
     id: number;
     time: Millis;
@@ -156,11 +166,19 @@ export type Tables = {
   /** The whole object after some updates, always including an object's oldest. Indexed by (object_id, update_id). */
   versions: { update_id: number; object_id: number; time: Millis; body: Uint8Array };
 
-  /** Keyed by (span, bucket, object_id, …). The counts are of exactly the updates that are stored. */
-  object_counts: Bucketed & Counted & { object_id: number; updates: number };
-
-  /** The same counts without the object, keyed by (span, bucket, cluster_id, kind_id, …). */
-  kind_counts: Bucketed & Counted & { cluster_id: number; kind_id: number; updates: number };
+  /**
+   * Counts of exactly the updates that are stored. An update is either in a row of each of the SPANS, or in a LOOSE
+   * row. Indexed by all columns from `span` to `updates`, so that totals are read without the lists.
+   */
+  update_counts: Bucketed &
+    Counted & {
+      id: Generated<number>;
+      cluster_id: number;
+      kind_id: number;
+      /** The sum of the counts in `objects`. */
+      updates: number;
+      objects: ObjectList;
+    };
 
   /** Keyed by (span, bucket, object_id). The object is the workload. */
   pod_counts: Bucketed & { object_id: number; created: number; deleted: number };

@@ -2,7 +2,8 @@ import { sql } from "kysely";
 import { DAY } from "@/lib/model/time";
 import { TYPE_CODES } from "@/lib/store/codes";
 import { type Database, transact } from "@/lib/store/database";
-import type { Tables } from "@/lib/store/tables";
+import { LOOSE, type Tables } from "@/lib/store/tables";
+import { mergeCounts } from "@/lib/store/writes/counts";
 import { eachPage, type Steps } from "./steps";
 
 type Table = "objects" | "field_sets" | "fields" | "writers" | "kinds";
@@ -10,6 +11,7 @@ type Reference = [table: keyof Tables, column: string, where?: string];
 
 /** Whatever is counted at all is counted by day, so the days stand for the updates, pods and requests. */
 const DAYS = `span = ${DAY}`;
+const UNMERGED = `span = ${LOOSE}`;
 const CANDIDATES = 500;
 
 /** Who may still name a row of each table. A table comes before those that it names. */
@@ -29,12 +31,19 @@ const REFERENCES: [Table, Reference[]][] = [
       ["pod_counts", "object_id", DAYS],
     ],
   ],
-  ["field_sets", [["kind_counts", "field_set_id", DAYS]]],
+  [
+    "field_sets",
+    [
+      ["update_counts", "field_set_id", DAYS],
+      ["update_counts", "field_set_id", UNMERGED],
+    ],
+  ],
   ["fields", [["field_set_members", "field_id"]]],
   [
     "writers",
     [
-      ["kind_counts", "writer_id", DAYS],
+      ["update_counts", "writer_id", DAYS],
+      ["update_counts", "writer_id", UNMERGED],
       ["updates", "writer_id", `type = ${TYPE_CODES.listed}`],
       ["request_counts", "writer_id", DAYS],
       ["request_samples", "writer_id"],
@@ -53,6 +62,7 @@ const REFERENCES: [Table, Reference[]][] = [
 
 /** Deletes the objects, fields, writers and kinds that nothing names any more. */
 export async function* deleteOrphans(store: Database): Steps {
+  yield* mergeLooseCounts(store);
   for (const [table, references] of REFERENCES) {
     const page = (after: number) =>
       store.db
@@ -75,6 +85,15 @@ export async function* deleteOrphans(store: Database): Steps {
         if (orphans.length > 0) await deleteRows(transaction, table, orphans);
       });
     });
+  }
+}
+
+/** Until then, the counts of updates that have gone still take room, and name their fields and writers. */
+async function* mergeLooseCounts(store: Database): Steps {
+  const loose = store.db.selectFrom("update_counts").where("span", "=", sql.lit(LOOSE));
+  for (const { cluster_id } of await loose.select("cluster_id").distinct().execute()) {
+    await transact(store, "alone", (transaction) => mergeCounts(transaction, cluster_id));
+    yield;
   }
 }
 

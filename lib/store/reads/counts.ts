@@ -1,36 +1,26 @@
-import { type RawBuilder, sql } from "kysely";
-import { floorTo, MINUTE, type Millis } from "@/lib/model/time";
+import { sql } from "kysely";
+import { groupBy } from "@/lib/model/group-by";
+import { DAY, floorTo, MINUTE, type Millis } from "@/lib/model/time";
 import type { Category, Expected } from "@/lib/model/update";
-import { categoryOfCode, expectedOfCode, TYPE_CODES } from "@/lib/store/codes";
+import { categoryOfCode, expectedOfCode } from "@/lib/store/codes";
 import type { Database } from "@/lib/store/database";
-import {
-  activityMatches,
-  clusterMatches,
-  type Filter,
-  kindMatches,
-  narrowed,
-  objectIdMatches,
-  singlesOutObjects,
-} from "./filter";
-import { bucketsIn, stepStart, type Window } from "./spans";
-import { allOf, type Condition, rowsOf } from "./sql";
+import { eachSum, type ObjectCount, rankLists } from "@/lib/store/object-list";
+import { type Filter, narrowed, singlesOutObjects } from "./filter";
+import { stepStart, type Window } from "./spans";
+import { rowsOf } from "./sql";
+import { FEW_UPDATES, hasFewUpdates, listsIn, readTallies, type Selection, storedCounts } from "./tallies";
 
-/** What to count. It is `exact` where the updates are so few that they are counted themselves, to the millisecond. */
-export type Selection = Filter & { window: Window; exact: boolean };
+export type { Selection };
 
 const LONGEST_EXACT = 30 * MINUTE;
-const MOST_EXACT = 20_000;
 
 export async function select(store: Database, given: Filter, window: Window): Promise<Selection> {
   const rounded = { ...(await narrowed(store, given)), window, exact: false };
   if (window.until - window.since > LONGEST_EXACT) return rounded;
   // An index finds updates by object and by time alone; the other filters would not spare reading them.
-  const toRead = counts({ objectIds: rounded.objectIds, window, exact: false });
-  const [row] = await rowsOf(
-    store,
-    sql<{ total: number | null }>`select sum(updates) as total from ${toRead} as counts`,
-  );
-  return { ...rounded, exact: (row?.total ?? 0) <= MOST_EXACT };
+  if (rounded.objectIds) return { ...rounded, exact: await hasFewUpdates(store, rounded.objectIds, window) };
+  const all = await countByActivity(store, { window, exact: false });
+  return { ...rounded, exact: all.reduce((sum, { updates }) => sum + updates, 0) <= FEW_UPDATES };
 }
 
 /** The part of a selection that came after a moment. */
@@ -41,102 +31,52 @@ export function storedAfter<Given extends Selection>(selection: Given, time: Mil
   return { ...selection, window: { since, until }, exact: true };
 }
 
-type Options = { byObject?: boolean; step?: number; where?: Condition };
+export type ActivityCount = { category: Category; expected: Expected | null; updates: number };
+export type StepCount = ActivityCount & { time: Millis };
+type CodedCount = { time: Millis; category: number; expected: number; updates: number };
 
-/**
- * A subquery of the selected updates, `listed` ones aside, with the columns bucket, writer_id, category, expected,
- * field_set_id and updates, and with object_id if `byObject`.
- */
-export function counts(selection: Selection, { byObject, step, where }: Options = {}): RawBuilder<unknown> {
-  const { window } = selection;
-  const counted = sql`writer_id, category, expected, field_set_id`;
-  const activity = allOf([activityMatches(selection), where]);
-  const ofObjects = allOf([objectIdMatches(selection), activity]);
-  if (selection.exact) {
-    return sql`(select time as bucket, object_id, ${counted}, 1 as updates from updates
-      where time between ${window.since} and ${window.until} and type <> ${sql.lit(TYPE_CODES.listed)} and ${ofObjects})`;
-  }
-  if (byObject || singlesOutObjects(selection)) {
-    const columns = sql`bucket, object_id, ${counted}, updates from object_counts`;
-    return bucketsIn(window, { select: columns, where: ofObjects, fewObjects: !!selection.objectIds, step });
-  }
-  const ofKinds = allOf([
-    clusterMatches("cluster_id", selection),
-    kindMatches("kind_id", selection),
-    activity,
-  ]);
-  return bucketsIn(window, {
-    select: sql`bucket, ${counted}, updates from kind_counts`,
-    where: ofKinds,
-    step,
-  });
-}
-
-export type StepCount = { time: Millis; category: Category; updates: number };
-type Coded<Row> = Omit<Row, "category" | "expected"> & { category: number; expected: number };
-
+/** Counts that are to be added up: several may be of the same step and activity. */
 export async function countByStep(store: Database, selection: Selection, step: number): Promise<StepCount[]> {
+  if (selection.exact || singlesOutObjects(selection))
+    return (await readTallies(store, selection, { step })).map(decoded);
   const rows = await rowsOf(
     store,
-    sql<Coded<StepCount>>`select ${stepStart(step)} as time, category, sum(updates) as updates
-      from ${counts(selection, { step })} as counts group by 1, 2`,
+    sql<CodedCount>`select ${stepStart(step)} as time, category, expected, sum(updates) as updates
+      from ${storedCounts(sql`bucket, category, expected, updates`, selection, { step })} as counts group by 1, 2, 3`,
   );
-  return rows.map((row) => ({ ...row, category: categoryOfCode(row.category) }));
+  return rows.map(decoded);
 }
+
+export function countByActivity(store: Database, selection: Selection): Promise<ActivityCount[]> {
+  return countByStep(store, selection, DAY);
+}
+
+export type ObjectStepCount = StepCount & { id: number; writer: number };
 
 export async function countByObjectAndStep(
   store: Database,
   selection: Selection,
   step: number,
-): Promise<(StepCount & { id: number })[]> {
-  const rows = await rowsOf(
-    store,
-    sql<Coded<StepCount & { id: number }>>`
-      select object_id as id, ${stepStart(step)} as time, category, sum(updates) as updates
-      from ${counts(selection, { byObject: true, step })} as counts group by 1, 2, 3`,
-  );
-  return rows.map((row) => ({ ...row, category: categoryOfCode(row.category) }));
+): Promise<ObjectStepCount[]> {
+  const tallies = await readTallies(store, selection, { step });
+  const groups = groupBy(tallies, (it) => `${it.time} ${it.writer} ${it.category} ${it.expected}`);
+  const counts: ObjectStepCount[] = [];
+  for (const alike of groups.values()) {
+    const { time, category, expected } = decoded(alike[0]);
+    const { writer } = alike[0];
+    eachSum(listsIn(alike), (id, updates) => counts.push({ id, time, writer, category, expected, updates }));
+  }
+  return counts;
 }
 
-export type ActivityCount = { category: Category; expected: Expected | null; updates: number };
-
-export async function countByActivity(store: Database, selection: Selection): Promise<ActivityCount[]> {
-  const rows = await rowsOf(
-    store,
-    sql<Coded<ActivityCount>>`select category, expected, sum(updates) as updates
-      from ${counts(selection)} as counts group by 1, 2`,
-  );
-  return rows.map(decodeActivity);
+function decoded({ time, category, expected, updates }: CodedCount): StepCount {
+  return { time, category: categoryOfCode(category), expected: expectedOfCode(expected), updates };
 }
 
-export type ObjectActivityCount = ActivityCount & { id: number; writer: number };
-
-export async function countByObjectAndActivity(
-  store: Database,
-  selection: Selection,
-): Promise<ObjectActivityCount[]> {
-  const rows = await rowsOf(
-    store,
-    sql<Coded<ObjectActivityCount>>`
-      select object_id as id, writer_id as writer, category, expected, sum(updates) as updates
-      from ${counts(selection, { byObject: true })} as counts group by 1, 2, 3, 4`,
-  );
-  return rows.map((row) => ({ ...row, ...decodeActivity(row) }));
-}
-
-function decodeActivity({ category, expected, updates }: Coded<ActivityCount>): ActivityCount {
-  return { category: categoryOfCode(category), expected: expectedOfCode(expected), updates };
-}
-
-export function rankObjects(
+export async function rankObjects(
   store: Database,
   selection: Selection,
   limit: number,
-): Promise<{ id: number; count: number }[]> {
-  return rowsOf(
-    store,
-    sql<{ id: number; count: number }>`select object_id as id, sum(updates) as count
-      from ${counts(selection, { byObject: true })} as counts
-      group by object_id order by sum(updates) desc, object_id limit ${limit}`,
-  );
+): Promise<ObjectCount[]> {
+  return rankLists(listsIn(await readTallies(store, selection)), limit).busiest;
 }

@@ -2,10 +2,12 @@ import { type RawBuilder, sql } from "kysely";
 import type { Inclusion } from "@/lib/model/api/params";
 import { groupBy } from "@/lib/model/group-by";
 import type { Database } from "@/lib/store/database";
+import type { ObjectList } from "@/lib/store/object-list";
 import { storable } from "@/lib/store/text";
-import { counts, type Selection } from "./counts";
-import { objectContains, writerMatches } from "./filter";
+import { objectIdsOf, writerMatches } from "./filter";
 import { allOf, byId, type Condition, contains, isIn, rowsOf } from "./sql";
+import { listsIn, readTallies, type Selection, type Tally, talliesOf } from "./tallies";
+import { writerIdsWhere } from "./writers";
 
 export type FieldSelection = Selection & { status: Inclusion; path?: string };
 
@@ -34,69 +36,55 @@ function changesOneOf(fields: Condition): Condition {
     select field_set_id from field_set_members where field_id in (select id from fields where ${fields}))`;
 }
 
-/** The changes that one writer made to one field of one object. */
-export type FieldCount = { field: number; object: number; writer: number; changes: number };
-
-type SetCount = { fieldSet: number; object: number; writer: number; changes: number; found: number };
+/** The changes that one writer made to one field, in the updates of one field set. */
+export type FieldCount = { field: number; writer: number; source: SetCount };
+/** Fields that changed together share these. */
+type SetCount = { updates: number; lists: ObjectList[] };
 type Member = { fieldSet: number; field: number; writer: number; found: number };
 
-/**
- * The store counts sets of fields, which are opened here: doing that and the ranking in SQL took twice as long.
- * The search text may be in the path or in the object's name.
- */
+/** The store counts sets of fields, which are opened here. The search text may be in the path or in the object's name. */
 export async function countFieldChanges(
   store: Database,
   { q, writer, status, path, ...selection }: FieldSelection,
-  visit: (count: FieldCount) => void,
-): Promise<void> {
+): Promise<FieldCount[]> {
   const inStatus = pathWithin(sql`path`, text("status"));
   const wanted = allOf([
     status === "only" && inStatus,
     status === "exclude" && sql`not ${inStatus}`,
     path !== undefined && pathWithin(sql`path`, text(path)),
   ]);
-  const pathFound = allOf([q !== undefined && contains(sql`path`, q)]);
-  const objectFound = allOf([
-    q !== undefined && sql`+object_id in (select id from objects where ${objectContains(q)})`,
-  ]);
   const byWriter = writerMatches("writer_id", { writer });
   const where = allOf([
+    sql`field_set_id <> 0`,
     (status !== "include" || path !== undefined) && changesOneOf(wanted),
-    q !== undefined && sql`(${objectFound} or ${changesOneOf(pathFound)})`,
     byWriter &&
       sql`(${byWriter} or +field_set_id in (select field_set_id from field_set_members where ${byWriter}))`,
   ]);
 
-  const sets = await rowsOf(
-    store,
-    sql<SetCount>`select field_set_id as "fieldSet", object_id as object, writer_id as writer,
-        sum(updates) as changes, cast(${objectFound} as integer) as found
-      from ${counts(selection, { byObject: true, where })} as counts group by object_id, field_set_id, writer_id`,
-  );
+  const sets = groupBy(await readTallies(store, selection, { where }), (it) => `${it.fieldSet} ${it.writer}`);
   const members = await rowsOf(
     store,
     sql<Member>`select field_set_id as "fieldSet", field_id as field, writer_id as writer,
-        cast(${pathFound} as integer) as found
+        cast(${allOf([q !== undefined && contains(sql`path`, q)])} as integer) as found
       from field_set_members join fields on fields.id = field_id
-      where ${isIn("field_set_id", new Set(sets.map((set) => set.fieldSet)))} and ${wanted}`,
+      where ${isIn("field_set_id", new Set([...sets.values()].map(([first]) => first.fieldSet)))} and ${wanted}`,
   );
   const membersBySet = groupBy(members, (member) => member.fieldSet);
-  const writerIds = await writerIdsOf(store, writer);
+  const writerIds = byWriter && (await writerIdsWhere(store, allOf([writerMatches("id", { writer })])));
+  const foundObjects = q === undefined ? undefined : await objectIdsOf(store, { q });
 
-  for (const set of sets) {
-    for (const member of membersBySet.get(set.fieldSet) ?? []) {
-      const author = member.writer || set.writer;
-      if (!(set.found || member.found) || writerIds?.has(author) === false) continue;
-      visit({ field: member.field, object: set.object, writer: author, changes: set.changes });
-    }
-  }
+  return [...sets.values()].flatMap((tallies) => {
+    const { fieldSet, writer: usual } = tallies[0];
+    const whole = setCountOf(tallies);
+    const part = foundObjects ? setCountOf(talliesOf(tallies, foundObjects)) : whole;
+    return (membersBySet.get(fieldSet) ?? [])
+      .map(({ field, writer, found }) => ({ field, writer: writer || usual, source: found ? whole : part }))
+      .filter(({ writer, source }) => source.updates > 0 && writerIds?.has(writer) !== false);
+  });
 }
 
-async function writerIdsOf(store: Database, writer: string | undefined): Promise<Set<number> | undefined> {
-  const matches = writerMatches("id", { writer });
-  if (!matches) return undefined;
-  const rows = await rowsOf(store, sql<{ id: number }>`select id from writers where ${matches}`);
-  return new Set(rows.map((row) => row.id));
+function setCountOf(tallies: Tally[]): SetCount {
+  return { updates: tallies.reduce((sum, { updates }) => sum + updates, 0), lists: listsIn(tallies) };
 }
 
 export async function readFields(

@@ -1,8 +1,7 @@
 import { sql } from "kysely";
 import type { FilterParams, Inclusion } from "@/lib/model/api/params";
-import { DAY } from "@/lib/model/time";
 import type { Category } from "@/lib/model/update";
-import { CATEGORY_CODES, NOT_EXPECTED, TYPE_CODES } from "@/lib/store/codes";
+import { CATEGORY_CODES, NOT_EXPECTED } from "@/lib/store/codes";
 import type { Database } from "@/lib/store/database";
 import { indexable, storable } from "@/lib/store/text";
 import { allOf, type Condition, contains, equals, isIn, rowsOf } from "./sql";
@@ -25,6 +24,13 @@ export async function narrowed<Given extends Filter>(store: Database, filter: Gi
     sql<{ id: number }>`select id from objects where ${objectMatches(filter)} limit ${FEW_OBJECTS + 1}`,
   );
   return rows.length > FEW_OBJECTS ? filter : { ...filter, objectIds: rows.map((row) => row.id) };
+}
+
+/** The ids of all the objects that a filter comes to, in rising order. */
+export async function objectIdsOf(store: Database, filter: Filter): Promise<number[]> {
+  const matching = sql<{ id: number }>`select id from objects where ${objectMatches(filter)}`;
+  const ids = filter.objectIds ?? (await rowsOf(store, matching)).map(({ id }) => id);
+  return ids.toSorted((a, b) => a - b);
 }
 
 /** Whether the filter tells apart objects of one cluster and kind. */
@@ -103,13 +109,4 @@ export function activityMatches(filter: Filter): Condition {
         category.map((name) => CATEGORY_CODES[name]),
       ),
   ]);
-}
-
-/** For a row of `objects` in a list that ignores time: the writer has updated it at some time. */
-export function everWrittenBy(filter: Filter): Condition | undefined {
-  const byWriter = writerMatches("writer_id", filter);
-  if (!byWriter) return undefined;
-  return sql`objects.id in (
-    select object_id from object_counts where span = ${sql.lit(DAY)} and ${byWriter}
-    union select object_id from updates where type = ${sql.lit(TYPE_CODES.listed)} and ${byWriter})`;
 }

@@ -5,8 +5,9 @@ import type { ObjectRef } from "@/lib/model/object-ref";
 import { toTimestamp } from "@/lib/model/time";
 import type { Database } from "@/lib/store/database";
 import { indexable, storable } from "@/lib/store/text";
-import { clusterMatches, everWrittenBy, type Filter, objectMatches } from "./filter";
+import { clusterMatches, type Filter, objectMatches } from "./filter";
 import { allOf, byId, type Condition, contains, isIn, rowsOf } from "./sql";
+import { everWrittenBy } from "./writers";
 
 export type StoredObject = { id: number; object: ObjectRef; live: boolean; workloadId: number | null };
 
@@ -44,7 +45,7 @@ export function findObjects(store: Database, filter: Filter, limit: number): Pro
 }
 
 /** Best match first: the whole name, then its start, then any part of it; living objects and workloads before parts. */
-export function searchObjects(store: Database, filter: Filter, limit: number): Promise<StoredObject[]> {
+export async function searchObjects(store: Database, filter: Filter, limit: number): Promise<StoredObject[]> {
   const name = storable(filter.q ?? "").replace(/^.*\//, "");
   const closeness = sql`case
     when lower(objects.name) = lower(${name}) then 0
@@ -53,7 +54,7 @@ export function searchObjects(store: Database, filter: Filter, limit: number): P
     else 3 end`;
   return objectsWhere(
     store,
-    allOf([objectMatches(filter), everWrittenBy(filter)]),
+    allOf([objectMatches(filter), await everWrittenBy(store, filter)]),
     sql`order by ${closeness}, live desc, workload_id is not null, length(objects.name), objects.name,
       objects.id not in (select object_id from rollouts), objects.id limit ${limit}`,
   );

@@ -3,22 +3,23 @@ import { type Rollout, type RolloutRun, RolloutState, type ServiceBackends } fro
 import type { Millis } from "@/lib/model/time";
 import type { Database } from "@/lib/store/database";
 import type { Selection } from "./counts";
-import { everWrittenBy, type Filter, isCurrent, objectIdMatches, objectMatches } from "./filter";
+import { type Filter, isCurrent, objectIdMatches, objectMatches } from "./filter";
 import { bucketsIn, stepStart } from "./spans";
 import { allOf, bodyMentions, byId, isIn, rowsOf } from "./sql";
 import type { Place, Reach } from "./updates";
+import { everWrittenBy } from "./writers";
 
 const BY_NAME = sql`namespace, name, objects.id`;
 
 /** Trouble first. `id` is the object's. */
-export function rankRollouts(
-  { db }: Database,
+export async function rankRollouts(
+  store: Database,
   filter: Filter,
   states: RolloutState[] | undefined,
   limit: number,
 ): Promise<{ id: number }[]> {
   const ranks = RolloutState.options.map((state, rank) => sql`when ${sql.lit(state)} then ${sql.lit(rank)}`);
-  return db
+  return store.db
     .selectFrom("rollouts")
     .innerJoin("objects", "objects.id", "rollouts.object_id")
     .select("objects.id")
@@ -26,7 +27,7 @@ export function rankRollouts(
       allOf([
         objectMatches(filter),
         isCurrent(filter),
-        everWrittenBy(filter),
+        await everWrittenBy(store, filter),
         states && sql`state in (${sql.join(states)})`,
       ]),
     )
@@ -35,12 +36,12 @@ export function rankRollouts(
     .execute();
 }
 
-export async function countRollouts({ db }: Database, filter: Filter): Promise<Record<RolloutState, number>> {
-  const rows = await db
+export async function countRollouts(store: Database, filter: Filter): Promise<Record<RolloutState, number>> {
+  const rows = await store.db
     .selectFrom("rollouts")
     .innerJoin("objects", "objects.id", "rollouts.object_id")
     .select(["state", sql<number>`count(*)`.as("count")])
-    .where(allOf([objectMatches(filter), isCurrent(filter), everWrittenBy(filter)]))
+    .where(allOf([objectMatches(filter), isCurrent(filter), await everWrittenBy(store, filter)]))
     .groupBy("state")
     .execute();
   const counts = RolloutState.options.map((state) => [
@@ -55,12 +56,16 @@ export function readRollouts(store: Database, objectIds: number[]): Promise<Map<
 }
 
 /** Those with a warning first. `id` is the object's. */
-export function rankServices({ db }: Database, filter: Filter, limit: number): Promise<{ id: number }[]> {
-  return db
+export async function rankServices(
+  store: Database,
+  filter: Filter,
+  limit: number,
+): Promise<{ id: number }[]> {
+  return store.db
     .selectFrom("services")
     .innerJoin("objects", "objects.id", "services.object_id")
     .select("objects.id")
-    .where(allOf([objectMatches(filter), isCurrent(filter), everWrittenBy(filter)]))
+    .where(allOf([objectMatches(filter), isCurrent(filter), await everWrittenBy(store, filter)]))
     .orderBy(sql`body like '%"warning":null%', ${BY_NAME}`)
     .limit(limit)
     .execute();

@@ -1,6 +1,6 @@
 import { type RawBuilder, sql } from "kysely";
 import { DAY, floorTo, MINUTE, type Millis, type Period } from "@/lib/model/time";
-import { SPANS } from "@/lib/store/tables";
+import { LOOSE, SPANS } from "@/lib/store/tables";
 import { type Condition, isIn } from "./sql";
 
 /** A period to count in. Where nothing is recorded beyond one of its ends, a bucket may reach past that end. */
@@ -17,6 +17,8 @@ type Reading = {
   fewObjects?: boolean;
   /** No bucket may straddle a multiple of this. */
   step?: number;
+  /** Whether the table also has LOOSE rows. */
+  loose?: boolean;
 };
 
 const MAX_LISTED_BUCKETS = 1000;
@@ -24,17 +26,28 @@ const MAX_LISTED_BUCKETS = 1000;
 /** The rows of a table of counts that cover a window, rounded out to whole minutes, each moment once. */
 export function bucketsIn(
   window: Window,
-  { select, where, fewObjects, step = DAY }: Reading,
+  { select, where, fewObjects, step = DAY, loose }: Reading,
 ): RawBuilder<unknown> {
-  const spans = SPANS.filter((span) => span === MINUTE || step % span === 0).reverse();
-  const [widest = MINUTE] = spans;
-  const from = floorTo(window.since, window.openStart ? widest : MINUTE);
-  const last = window.openEnd ? widest : MINUTE;
-  const selects = piecesOf(from, floorTo(window.until, last) + last, spans).map(
+  const { since, until } = roundedOut(window, step);
+  const pieces = piecesOf(since, until + 1, spansFor(step));
+  if (loose) pieces.push({ span: LOOSE, from: since, to: until + 1 });
+  const selects = pieces.map(
     (piece) =>
       sql`select ${select} where span = ${sql.lit(piece.span)} and ${within(piece, fewObjects)} and ${where}`,
   );
   return sql`(${sql.join(selects, sql` union all `)})`;
+}
+
+/** The time that a window's buckets cover. */
+export function roundedOut({ since, until, openStart, openEnd }: Window, step = DAY): Period {
+  const [widest = MINUTE] = spansFor(step);
+  const last = openEnd ? widest : MINUTE;
+  return { since: floorTo(since, openStart ? widest : MINUTE), until: floorTo(until, last) + last - 1 };
+}
+
+/** Widest first. */
+function spansFor(step: number): number[] {
+  return SPANS.filter((span) => span === MINUTE || step % span === 0).reverse();
 }
 
 /** The widest buckets that fit, and narrower ones for what is left at each edge. */
@@ -48,8 +61,7 @@ function piecesOf(from: Millis, to: Millis, [span, ...narrower]: number[]): Piec
 /** Naming each bucket lets the engine go on to look up the object; a range would make it read every object's row. */
 function within({ span, from, to }: Piece, fewObjects = false): Condition {
   const length = (to - from) / span;
-  if (!fewObjects || length > MAX_LISTED_BUCKETS)
-    return sql`bucket >= ${sql.lit(from)} and bucket < ${sql.lit(to)}`;
+  if (!fewObjects || length > MAX_LISTED_BUCKETS) return sql`bucket >= ${from} and bucket < ${to}`;
   return isIn(
     "bucket",
     Array.from({ length }, (_, index) => from + index * span),

@@ -5,12 +5,13 @@ import { UNKNOWN_WRITER } from "@/lib/model/writer";
 import { changesOf } from "@/lib/store/bodies";
 import { categoryOfCode, expectedOfCode, TYPE_CODES, typeOfCode } from "@/lib/store/codes";
 import type { Database } from "@/lib/store/database";
-import { counts } from "./counts";
+import { rankLists } from "@/lib/store/object-list";
 import { touches, touchesByPosition } from "./fields";
 import { activityMatches, FEW_OBJECTS, type Filter, narrowed, objectIdMatches } from "./filter";
 import { readObjects } from "./objects";
 import type { Window } from "./spans";
 import { allOf, byId, type Condition, isIn, rowsOf } from "./sql";
+import { listsIn, readTallies } from "./tallies";
 import { readWriters } from "./writers";
 
 /** A place in a list that runs from newest to oldest. */
@@ -58,20 +59,18 @@ async function withFewObjects(
   const mayBeRare =
     inPath || filter.writer || filter.category || (filter.expected ?? "include") !== "include";
   if (filter.objectIds || !mayBeRare) return filter;
-  const counted = counts({ ...filter, window, exact: false }, { byObject: true, where: inPath });
-  const listed = sql`(select object_id from updates where type = ${sql.lit(TYPE_CODES.listed)}
-    and +time between ${window.since} and ${window.until}
-    and ${allOf([objectIdMatches(filter), activityMatches(filter), inPath])})`;
-  const ids = new Set<number>();
-  for (const source of [counted, listed]) {
-    // The plus keeps SQLite from walking every update in order of object, to spare itself a sort.
-    const query = sql<{
-      id: number;
-    }>`select distinct +object_id as id from ${source} as found limit ${FEW_OBJECTS + 1}`;
-    for (const { id } of await rowsOf(store, query)) ids.add(id);
-    if (ids.size > FEW_OBJECTS) return filter;
-  }
-  return { ...filter, objectIds: [...ids] };
+  const tallies = await readTallies(store, { ...filter, window, exact: false }, { where: inPath });
+  const { objects, busiest } = rankLists(listsIn(tallies), FEW_OBJECTS);
+  if (objects > FEW_OBJECTS) return filter;
+  // The plus keeps SQLite from walking every update in order of object, to spare itself a sort.
+  const listed = await rowsOf(
+    store,
+    sql<{ id: number }>`select distinct +object_id as id from updates
+    where type = ${sql.lit(TYPE_CODES.listed)} and +time between ${window.since} and ${window.until}
+    and ${allOf([objectIdMatches(filter), activityMatches(filter), inPath])} limit ${FEW_OBJECTS + 1}`,
+  );
+  const ids = new Set([...busiest, ...listed].map(({ id }) => id));
+  return ids.size > FEW_OBJECTS ? filter : { ...filter, objectIds: [...ids] };
 }
 
 /** One object's updates that may have changed a field: its lives' starts and ends, and those that touch the path. */

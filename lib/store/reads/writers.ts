@@ -1,12 +1,14 @@
 import { sql } from "kysely";
+import { groupBy } from "@/lib/model/group-by";
 import type { RequestCount } from "@/lib/model/request";
 import type { Writer } from "@/lib/model/writer";
-import { writerOf } from "@/lib/store/codes";
-import type { Database } from "@/lib/store/database";
-import { counts, type Selection } from "./counts";
-import { objectContains } from "./filter";
+import { TYPE_CODES, writerOf } from "@/lib/store/codes";
+import { type Database, tableOf } from "@/lib/store/database";
+import { eachSum, listOf, type ObjectList } from "@/lib/store/object-list";
+import { type Filter, objectIdsOf, writerMatches } from "./filter";
 import { requestCounts } from "./requests";
-import { allOf, byId, contains, isIn, rowsOf } from "./sql";
+import { byId, type Condition, contains, isIn, rowsOf } from "./sql";
+import { listsIn, readTallies, type Selection, talliesOf } from "./tallies";
 
 export async function readWriters({ db }: Database, ids: Iterable<number>): Promise<Map<number, Writer>> {
   return byId(
@@ -19,39 +21,82 @@ export async function readWriters({ db }: Database, ids: Iterable<number>): Prom
   );
 }
 
-/** The rows of one field manager, or of one user where no manager is known, make one writer. */
-const IDENTITY = sql`coalesce(name, user_name, '')`;
+export async function writerIdsWhere(store: Database, where: Condition): Promise<Set<number>> {
+  const rows = await rowsOf(store, sql<{ id: number }>`select id from writers where ${where}`);
+  return new Set(rows.map((row) => row.id));
+}
+
+type Outcome = RequestCount["outcome"] | "changed";
+type Writes = { writer: number; outcome: Outcome; updates: number; objects: ObjectList };
 
 export type WriterTotal = {
   /** The same for all rows of one writer, and lasting. */
   id: number;
   writer: number;
-  outcome: RequestCount["outcome"] | "changed";
+  outcome: Outcome;
   count: number;
-  /** How many objects all rows of the writer reach. */
-  objects: number;
+  /** The objects that these writes went to. */
+  lists: ObjectList[];
 };
 
 /** Each writer's updates and other requests. The search text may be in the writer's name or in the object's. */
-export function countByWriter(store: Database, { q, ...selection }: Selection): Promise<WriterTotal[]> {
-  const where = allOf([
-    q !== undefined &&
-      sql`(writer_id in (select id from writers where ${contains(sql`name`, q)} or ${contains(sql`user_name`, q)})
-        or +object_id in (select id from objects where ${objectContains(q)}))`,
-  ]);
-  return rowsOf(
+export async function countByWriter(store: Database, { q, ...selection }: Selection): Promise<WriterTotal[]> {
+  const updates = await readTallies(store, selection);
+  const all = [
+    ...updates.map(
+      ({ writer, updates, objects }): Writes => ({ writer, outcome: "changed", updates, objects }),
+    ),
+    ...(await readRequests(store, selection)),
+  ];
+  const writes = q === undefined ? all : await search(store, all, q);
+  const identities = await readIdentities(store);
+  return [...groupBy(writes, ({ writer, outcome }) => `${writer} ${outcome}`).values()].flatMap((alike) => {
+    const count = alike.reduce((sum, { updates }) => sum + updates, 0);
+    const { writer, outcome } = alike[0];
+    const id = identities.get(writer);
+    return id === undefined || count === 0 ? [] : { id, writer, outcome, count, lists: listsIn(alike) };
+  });
+}
+
+async function readRequests(store: Database, selection: Selection): Promise<Writes[]> {
+  const rows = await rowsOf(
     store,
-    sql<WriterTotal>`
-      with identities as (select id as writer_id, min(id) over (partition by ${IDENTITY}) as id from writers),
-      writes as materialized (
-        select object_id, writer_id, 'changed' as outcome, sum(updates) as count
-        from ${counts(selection, { byObject: true, where })} as counts group by 1, 2
-        union all
-        select object_id, writer_id, outcome, sum(requests)
-        from ${requestCounts(selection, where)} as counts group by 1, 2, 3),
-      totals as (select writer_id, outcome, sum(count) as count from writes group by 1, 2),
-      reach as (select id, count(distinct object_id) as objects from writes join identities using (writer_id) group by 1)
-      select id, writer_id as writer, outcome, count, objects
-      from totals join identities using (writer_id) join reach using (id)`,
+    sql<Omit<Writes, "objects"> & { object: number }>`
+      select writer_id as writer, outcome, object_id as object, sum(requests) as updates
+      from ${requestCounts(selection)} as counts group by 1, 2, 3`,
   );
+  return rows.map(({ object, ...row }) => ({ ...row, objects: listOf([[object, row.updates]]) }));
+}
+
+async function search(store: Database, writes: Writes[], q: string): Promise<Writes[]> {
+  const found = await writerIdsWhere(store, sql`${contains(sql`name`, q)} or ${contains(sql`user_name`, q)}`);
+  const others = writes.filter(({ writer }) => !found.has(writer));
+  return [
+    ...writes.filter(({ writer }) => found.has(writer)),
+    ...talliesOf(others, await objectIdsOf(store, { q })),
+  ];
+}
+
+/** The rows of one field manager, or of one user where no manager is known, make one writer. */
+async function readIdentities(store: Database): Promise<Map<number, number>> {
+  const query = sql<{ id: number; identity: number }>`
+    select id, min(id) over (partition by coalesce(name, user_name, '')) as identity from writers`;
+  return byId(await rowsOf(store, query), (row) => row.identity);
+}
+
+const ALL_TIME = { since: 0, until: 2 ** 52, openStart: true, openEnd: true };
+
+/** For a row of `objects` in a list that ignores time: the writer has updated it at some time. */
+export async function everWrittenBy(
+  store: Database,
+  { cluster, writer }: Filter,
+): Promise<Condition | undefined> {
+  const byWriter = writerMatches("writer_id", { writer });
+  if (!byWriter) return undefined;
+  const ids: number[] = [];
+  const tallies = await readTallies(store, { cluster, writer, window: ALL_TIME, exact: false });
+  eachSum(listsIn(tallies), (id) => ids.push(id));
+  return sql`objects.id in (
+    select cast(value as bigint) from ${tableOf(store, ids)} as updated
+    union select object_id from updates where type = ${sql.lit(TYPE_CODES.listed)} and ${byWriter})`;
 }

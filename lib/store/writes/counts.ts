@@ -1,83 +1,12 @@
-import { sql } from "kysely";
-import type { Millis } from "@/lib/model/time";
-import type { Database } from "@/lib/store/database";
-import { SPANS } from "@/lib/store/tables";
-import { type Column, type Insert, insertInto } from "./rows";
+import { type Selectable, sql } from "kysely";
+import { groupBy } from "@/lib/model/group-by";
+import { floorTo, MINUTE, type Millis } from "@/lib/model/time";
+import { type Database, tableOf } from "@/lib/store/database";
+import { listOf, mergeLists } from "@/lib/store/object-list";
+import { LOOSE, SPANS, type Tables } from "@/lib/store/tables";
+import { insertInto } from "./rows";
 
-type CountsTable = "object_counts" | "kind_counts" | "pod_counts" | "request_counts";
-/** A time, then a value for each key column, then an amount for each counted column. */
-export type CountRow = [time: Millis, ...rest: (number | string)[]];
-
-/** A table of counts that are kept by minute, hour and day alike. */
-export class Rollup<Table extends CountsTable = CountsTable> {
-  readonly keys: string[];
-  readonly amounts: string[];
-  private readonly upsert: Insert;
-
-  constructor(
-    readonly table: Table,
-    keys: Column<Table>[],
-    amounts: Column<Table>[],
-  ) {
-    this.keys = keys;
-    this.amounts = amounts;
-    const key: Column<Table>[] = ["bucket", ...keys, "span"];
-    this.upsert = insertInto(table, ["bucket", ...keys, ...amounts, "span"], { key, add: amounts });
-  }
-
-  /** Adds to every span. Amounts may be negative, and counts that reach zero are deleted. */
-  async add(transaction: Database, rows: CountRow[]): Promise<void> {
-    let sums = rows;
-    for (const span of SPANS) {
-      sums = this.sum(sums, span);
-      await this.upsert(transaction, sums);
-    }
-    const firstAmount = 1 + this.keys.length;
-    if (rows.some((row) => Number(row[firstAmount]) <= 0)) {
-      const emptied = this.amounts.map((amount) => `${amount} <= 0`).join(" and ");
-      await sql.raw(`delete from ${this.table} where ${emptied}`).execute(transaction.db);
-    }
-  }
-
-  /** Sorting finds equal keys without building strings, and then the table is visited in its own order. */
-  private sum(rows: CountRow[], span: number): CountRow[] {
-    const firstAmount = 1 + this.keys.length;
-    const end = firstAmount + this.amounts.length;
-    const compare = (a: CountRow, b: CountRow) => {
-      for (let at = 0; at < firstAmount; at++)
-        if (a[at] !== b[at]) return (a[at] ?? 0) < (b[at] ?? 0) ? -1 : 1;
-      return 0;
-    };
-    const bucketed = rows.map((row) => {
-      const copy: CountRow = [...row];
-      copy[0] = bucketOf(row[0], span);
-      copy[end] = span;
-      return copy;
-    });
-
-    const sums: CountRow[] = [];
-    for (const row of bucketed.sort(compare)) {
-      const last = sums.at(-1);
-      if (!last || compare(last, row) !== 0) sums.push(row);
-      else for (let at = firstAmount; at < end; at++) last[at] = Number(last[at]) + Number(row[at]);
-    }
-    return sums;
-  }
-}
-
-export function bucketOf(time: Millis, span: number): Millis {
-  return Math.floor(time / span) * span;
-}
-
-const TRAITS = ["writer_id", "category", "expected", "field_set_id"] as const;
-const OBJECT_COUNTS = new Rollup("object_counts", ["object_id", ...TRAITS], ["updates"]);
-const KIND_COUNTS = new Rollup("kind_counts", ["cluster_id", "kind_id", ...TRAITS], ["updates"]);
-export const POD_COUNTS = new Rollup("pod_counts", ["object_id"], ["created", "deleted"]);
-export const REQUEST_COUNTS = new Rollup(
-  "request_counts",
-  ["object_id", "writer_id", "outcome"],
-  ["requests"],
-);
+type Count = Omit<Selectable<Tables["update_counts"]>, "id">;
 
 export type CountedUpdate = {
   time: Millis;
@@ -91,26 +20,99 @@ export type CountedUpdate = {
   amount: 1 | -1;
 };
 
+/** Every query reads a cluster's loose rows, while every merge rewrites the lists of a whole day. */
+const MOST_LOOSE = 1000;
+
+const KEY = [
+  "span",
+  "bucket",
+  "cluster_id",
+  "kind_id",
+  "writer_id",
+  "category",
+  "expected",
+  "field_set_id",
+] as const;
+const COLUMNS = [...KEY, "updates", "objects"] as const;
+const insertRows = insertInto("update_counts", [...COLUMNS]);
+
+/** Adds a loose row for each minute and sort of update, and merges the cluster's loose rows once they are many. */
 export async function countUpdates(
   transaction: Database,
   clusterId: number,
   updates: CountedUpdate[],
 ): Promise<void> {
-  await OBJECT_COUNTS.add(
-    transaction,
-    updates.map((u) => [u.time, u.object_id, u.writer_id, u.category, u.expected, u.field_set_id, u.amount]),
+  if (updates.length === 0) return;
+  const groups = groupBy(
+    updates,
+    (u) =>
+      `${Math.floor(u.time / MINUTE)} ${u.kind_id} ${u.writer_id} ${u.category} ${u.expected} ${u.field_set_id}`,
   );
-  await KIND_COUNTS.add(
+  const counts = [...groups.values()].map((alike): Count => {
+    const { time, kind_id, writer_id, category, expected, field_set_id } = alike[0];
+    return {
+      span: LOOSE,
+      bucket: floorTo(time, MINUTE),
+      cluster_id: clusterId,
+      kind_id,
+      writer_id,
+      category,
+      expected,
+      field_set_id,
+      updates: alike.reduce((sum, { amount }) => sum + amount, 0),
+      objects: listOf(alike.map(({ object_id, amount }) => [object_id, amount])),
+    };
+  });
+  await insertCounts(transaction, counts);
+
+  const { rows } =
+    await sql`select 1 from ${looseRows(clusterId)} limit 1 offset ${sql.lit(MOST_LOOSE)}`.execute(
+      transaction.db,
+    );
+  if (rows.length > 0) await mergeCounts(transaction, clusterId);
+}
+
+/** Moves a cluster's loose counts into its minutes, hours and days. */
+export async function mergeCounts(transaction: Database, clusterId: number): Promise<void> {
+  let { rows: added } = await sql<Count>`delete from ${looseRows(clusterId)} returning *`.execute(
+    transaction.db,
+  );
+  for (const span of SPANS) {
+    added = summed(added.map((count) => ({ ...count, span, bucket: floorTo(count.bucket, span) })));
+    await insertCounts(transaction, summed([...(await takeStored(transaction, added)), ...added]));
+  }
+}
+
+function looseRows(clusterId: number) {
+  return sql`update_counts where span = ${sql.lit(LOOSE)} and cluster_id = ${clusterId}`;
+}
+
+function keyOf(count: Count): number[] {
+  return KEY.map((column) => count[column]);
+}
+
+function summed(counts: Count[]): Count[] {
+  return [...groupBy(counts, (count) => keyOf(count).join()).values()].map((alike) => ({
+    ...alike[0],
+    updates: alike.reduce((sum, { updates }) => sum + updates, 0),
+    objects: mergeLists(alike.map(({ objects }) => objects)),
+  }));
+}
+
+const HAS_WANTED_KEY = KEY.map((column, at) => `${column} = cast(value ->> ${at} as bigint)`).join(" and ");
+
+/** Deletes and answers the rows that have the keys of these. */
+async function takeStored(transaction: Database, counts: Count[]): Promise<Count[]> {
+  const { rows } = await sql<Count>`delete from update_counts where id in (
+      select (select stored.id from update_counts as stored where ${sql.raw(HAS_WANTED_KEY)})
+      from ${tableOf(transaction, counts.map(keyOf))} as wanted)
+    returning *`.execute(transaction.db);
+  return rows;
+}
+
+function insertCounts(transaction: Database, counts: Count[]): Promise<void> {
+  return insertRows(
     transaction,
-    updates.map((u) => [
-      u.time,
-      clusterId,
-      u.kind_id,
-      u.writer_id,
-      u.category,
-      u.expected,
-      u.field_set_id,
-      u.amount,
-    ]),
+    counts.filter(({ objects }) => objects.length > 0).map((count) => COLUMNS.map((column) => count[column])),
   );
 }

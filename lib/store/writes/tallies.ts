@@ -1,8 +1,8 @@
 import type { Batch } from "@/lib/model/batch";
-import { MINUTE } from "@/lib/model/time";
+import { floorTo, MINUTE } from "@/lib/model/time";
 import { indexable } from "@/lib/store/text";
 import type { Pending, WriteContext } from "./context";
-import { bucketOf, POD_COUNTS, REQUEST_COUNTS } from "./counts";
+import { POD_COUNTS, REQUEST_COUNTS } from "./rollup";
 import { insertInto, lastOfEach } from "./rows";
 
 // What is counted but not recorded one by one: pods, requests that stored nothing, and the API server's own counters.
@@ -56,7 +56,7 @@ export function writeRequests(context: WriteContext, { requests }: Batch): Pendi
       .filter(({ sample }) => sample !== null)
       .map(({ minute, object, writer, outcome, sample }) => {
         const key = [object.id, writer.id, outcome, Math.floor(minute / MINUTE) % SAMPLES];
-        return { key: key.join(), row: [...key, bucketOf(minute, MINUTE), JSON.stringify(sample)] };
+        return { key: key.join(), row: [...key, floorTo(minute, MINUTE), JSON.stringify(sample)] };
       });
     await upsertSamples(
       transaction,

@@ -1,10 +1,11 @@
 import { sql } from "kysely";
 import { expect } from "vitest";
-import { DAY, HOUR, MINUTE } from "@/lib/model/time";
+import { floorTo } from "@/lib/model/time";
 import { changesOf } from "@/lib/store/bodies";
 import { typeOfCode, writerOf } from "@/lib/store/codes";
+import { eachSum } from "@/lib/store/object-list";
 import type { Store } from "@/lib/store/store";
-import type { Tables } from "@/lib/store/tables";
+import { LOOSE, SPANS, type Tables } from "@/lib/store/tables";
 import { versionsFrom } from "@/lib/store/versions";
 
 export function rowsOf(store: Store, table: keyof Tables) {
@@ -61,22 +62,31 @@ export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]>
   return all;
 }
 
-/** Every rollup of updates holds exactly what counting the updates gives. */
+/** Each span's counts, with the loose ones, hold exactly what counting the updates gives. */
 export async function expectCountsToMatchUpdates(store: Store) {
-  const traits = "writer_id, category, expected, field_set_id";
-  const rows = async (text: string) =>
-    (await sql.raw(text).execute(store.db)).rows.map((row) => JSON.stringify(row)).sort();
-  for (const span of [MINUTE, HOUR, DAY]) {
-    for (const [table, key] of [
-      ["object_counts", "object_id"],
-      ["kind_counts", "cluster_id, kind_id"],
-    ]) {
-      expect(
-        await rows(`select bucket, ${key}, ${traits}, updates from ${table} where span = ${span}`),
-      ).toEqual(
-        await rows(`select time / ${span} * ${span} as bucket, ${key}, ${traits}, count(*) as updates
-          from updates join objects on objects.id = object_id where type <> 1 group by 1, ${key}, ${traits}`),
-      );
+  const traits = ["cluster_id", "kind_id", "writer_id", "category", "expected", "field_set_id"];
+  const counts = await store.db.selectFrom("update_counts").selectAll().execute();
+  for (const span of SPANS) {
+    const sums = new Map<string, number>();
+    for (const row of counts.filter((row) => row.span === span || row.span === LOOSE)) {
+      let total = 0;
+      eachSum([row.objects], (id, count) => {
+        const key = [floorTo(row.bucket, span), id, ...traits.map((trait) => row[trait])].join();
+        sums.set(key, (sums.get(key) ?? 0) + count);
+        total += count;
+      });
+      expect(row.updates).toBe(total);
+      if (row.span !== LOOSE) expect(total).toBeGreaterThan(0);
     }
+    const { rows } = await sql
+      .raw(`select time / ${span} * ${span} as bucket, object_id, ${traits}, count(*) as updates
+        from updates join objects on objects.id = object_id where type <> 1 group by 1, 2, ${traits}`)
+      .execute(store.db);
+    expect(
+      [...sums]
+        .filter(([, sum]) => sum !== 0)
+        .map(String)
+        .sort(),
+    ).toEqual(rows.map((row) => Object.values(row).join()).sort());
   }
 }

@@ -79,7 +79,7 @@ describe.each(ENGINES)("retention on %s", (engine) => {
     await recording.write(batchOf([next]));
     expect(await storedVersions(store)).toEqual([old[5].after, next.after]);
     const [{ id }] = await rowsOf(store, "field_sets");
-    expect(await rowsOf(store, "kind_counts")).toMatchObject(Array(3).fill({ field_set_id: id }));
+    expect(await rowsOf(store, "update_counts")).toMatchObject([{ field_set_id: id }]);
     await expectCountsToMatchUpdates(store);
   });
 

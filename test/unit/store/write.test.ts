@@ -181,10 +181,10 @@ describe.each(ENGINES)("writing to %s", (engine) => {
     update.delta.changes.find(({ path }) => path === "spec.replicas").writer = manager("hpa");
     await recording.write(batchOf([listed, update]));
 
-    const { rows } = await sql`select f.path, w.name, c.updates from kind_counts c
+    const { rows } = await sql`select f.path, w.name, c.updates from update_counts c
       join field_set_members m on m.field_set_id = c.field_set_id join fields f on f.id = m.field_id
       join writers w on w.id = coalesce(nullif(m.writer_id, 0), c.writer_id)
-      where span = ${HOUR} order by f.path`.execute(store.db);
+      order by f.path`.execute(store.db);
     expect(rows).toEqual([
       { path: "spec.paused", name: "kubectl", updates: 1 },
       { path: "spec.replicas", name: "hpa", updates: 1 },

@@ -1,0 +1,179 @@
+/**
+ * A count for each of some objects, packed in about two bytes an object. A week has a million such counts: an engine
+ * takes seconds to add them up as rows, and this file milliseconds.
+ *
+ * On disk, in order of id: the distance from the id before, then twice the count, less one and negated if it is
+ * negative. Both are written seven bits a byte, lowest first, with the top bit set where more follow.
+ */
+export type ObjectList = Uint8Array;
+
+type Visit = (id: number, count: number) => void;
+
+const MORE = 128;
+
+class Packer {
+  private readonly bytes: number[] = [];
+  private id = 0;
+
+  /** Ids must rise. */
+  readonly add: Visit = (id, count) => {
+    if (count === 0) return;
+    this.write(id - this.id);
+    this.write(count < 0 ? -2 * count - 1 : 2 * count);
+    this.id = id;
+  };
+
+  finish(): ObjectList {
+    return Buffer.from(this.bytes);
+  }
+
+  private write(number: number): void {
+    let rest = number;
+    for (; rest >= MORE; rest = Math.floor(rest / MORE)) this.bytes.push(MORE + (rest % MORE));
+    this.bytes.push(rest);
+  }
+}
+
+class Cursor {
+  id = 0;
+  count = 0;
+  done = false;
+  private at = 0;
+
+  constructor(private readonly list: ObjectList) {
+    this.advance();
+  }
+
+  advance(): void {
+    if (this.at >= this.list.length) {
+      this.done = true;
+      return;
+    }
+    this.id += this.read();
+    const folded = this.read();
+    this.count = folded & 1 ? -(folded + 1) / 2 : folded / 2;
+  }
+
+  private read(): number {
+    let byte = this.list[this.at++] ?? 0;
+    let number = byte % MORE;
+    for (let scale = MORE; byte >= MORE; scale *= MORE) {
+      byte = this.list[this.at++] ?? 0;
+      number += (byte % MORE) * scale;
+    }
+    return number;
+  }
+}
+
+export function listOf(counts: [id: number, count: number][]): ObjectList {
+  const packer = new Packer();
+  let sum = 0;
+  for (const [index, [id, count]] of counts.sort((a, b) => a[0] - b[0]).entries()) {
+    sum += count;
+    if (counts[index + 1]?.[0] === id) continue;
+    packer.add(id, sum);
+    sum = 0;
+  }
+  return packer.finish();
+}
+
+/** Ids are added up a block at a time, so that the memory needed does not grow with them. */
+const BLOCK = 65_536;
+const sums = new Int32Array(BLOCK);
+const isTouched = new Uint8Array(BLOCK);
+const touched = new Uint16Array(BLOCK + 1);
+
+/** Visits each object's sum over the lists, unless it is zero. `visit` must not throw, or add up lists itself. */
+export function eachSum(lists: ObjectList[], visit: Visit, inOrder = false): void {
+  let cursors = lists.filter((list) => list.length > 0).map((list) => new Cursor(list));
+  while (cursors.length > 0) {
+    const first = cursors.reduce((least, { id }) => Math.min(least, id), Number.MAX_SAFE_INTEGER);
+    let amount = 0;
+    for (const cursor of cursors) amount = addBlock(cursor, first, amount);
+    if (inOrder) touched.subarray(0, amount).sort();
+    drainBlock(first, amount, visit);
+    cursors = cursors.filter(({ done }) => !done);
+  }
+}
+
+/** Answers how many of the block's objects have been touched now. */
+function addBlock(cursor: Cursor, first: number, before: number): number {
+  let amount = before;
+  for (; !cursor.done && cursor.id - first < BLOCK; cursor.advance()) {
+    const slot = cursor.id - first;
+    sums[slot] = (sums[slot] ?? 0) + cursor.count;
+    // No branch, since the processor could not predict it.
+    touched[amount] = slot;
+    amount += 1 - (isTouched[slot] ?? 0);
+    isTouched[slot] = 1;
+  }
+  return amount;
+}
+
+function drainBlock(first: number, amount: number, visit: Visit): void {
+  for (let index = 0; index < amount; index++) {
+    const slot = touched[index] ?? 0;
+    const sum = sums[slot] ?? 0;
+    sums[slot] = 0;
+    isTouched[slot] = 0;
+    if (sum !== 0) visit(first + slot, sum);
+  }
+}
+
+export function mergeLists(lists: ObjectList[]): ObjectList {
+  if (lists.length === 1 && lists[0]) return lists[0];
+  const packer = new Packer();
+  eachSum(lists, packer.add, true);
+  return packer.finish();
+}
+
+/** The part of a list that is about these objects, whose ids must rise, and the sum of its counts. */
+export function partOf(list: ObjectList, ids: number[]): { objects: ObjectList; updates: number } {
+  const packer = new Packer();
+  let updates = 0;
+  let at = 0;
+  for (const cursor = new Cursor(list); !cursor.done && at < ids.length; cursor.advance()) {
+    if ((ids[at] ?? 0) < cursor.id) at = firstNotBelow(ids, cursor.id, at);
+    if (ids[at] !== cursor.id) continue;
+    packer.add(cursor.id, cursor.count);
+    updates += cursor.count;
+  }
+  return { objects: packer.finish(), updates };
+}
+
+function firstNotBelow(ids: number[], id: number, from: number): number {
+  let low = from;
+  for (let high = ids.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if ((ids[middle] ?? 0) < id) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export type ObjectCount = { id: number; count: number };
+
+export function byCount(a: ObjectCount, b: ObjectCount): number {
+  return b.count - a.count || a.id - b.id;
+}
+
+export type Ranking = { objects: number; busiest: ObjectCount[] };
+
+/** How many objects the lists count, and the `limit` with the largest sums. */
+export function rankLists(lists: ObjectList[], limit: number): Ranking {
+  let objects = 0;
+  let busiest: ObjectCount[] = [];
+  let weakest = { id: 0, count: 0 };
+  eachSum(lists, (id, count) => {
+    objects++;
+    if (count < weakest.count || (count === weakest.count && id > weakest.id)) return;
+    if (busiest.push({ id, count }) <= 2 * limit) return;
+    busiest = busiest.sort(byCount).slice(0, limit);
+    weakest = busiest.at(-1) ?? weakest;
+  });
+  return { objects, busiest: busiest.sort(byCount).slice(0, limit) };
+}
+
+export function countObjects(lists: ObjectList[]): number {
+  return rankLists(lists, 1).objects;
+}
