@@ -16,14 +16,14 @@ export function timeOf(entry: JsonObject): string {
   return typeof entry.time === "string" ? entry.time : "";
 }
 
-export function latestTime(entries: JsonObject[]): string {
-  return entries.map(timeOf).sort().at(-1) ?? "";
+export function latestTime(entries: readonly JsonObject[]): string {
+  return entries.reduce((latest: string, entry) => (timeOf(entry) > latest ? timeOf(entry) : latest), "");
 }
 
 /** The entries that show a write of their own: they are new, their time moved, or they gained a field. */
 export function activeEntries(before: KubeObject, after: KubeObject): JsonObject[] {
   return compareEntries(before, after)
-    .filter((move) => isRealManager(move.entry) && isActive(move))
+    .filter((move) => move.entry !== move.earlier && isRealManager(move.entry) && isActive(move))
     .map(({ entry }) => entry);
 }
 

@@ -4,6 +4,7 @@ import { childAt, parsePath, type Segment } from "@/lib/diff/path";
 import { type Maybe, own } from "@/lib/diff/values";
 import { isJsonObject, type Json, type JsonObject, stringAt } from "@/lib/model/json";
 import type { KubeObject } from "@/lib/model/kube-object";
+import { memoize } from "@/lib/model/memo";
 
 export type Owner = { manager: string; operation: string; subresource: string | undefined };
 
@@ -13,6 +14,9 @@ export type Claim = { entries: JsonObject[]; whole: boolean };
 /** Maps whose entries are owned one by one. Holding such a map while it was empty says nothing about its entries. */
 const GRANULAR =
   /^(?:metadata|labels|annotations|data|spec|status|resources|limits|requests|securityContext)$/;
+
+const segmentsOf = memoize(parsePath, 100_000);
+const fieldKey = memoize((name) => `f:${name}`, 100_000);
 
 /** Who owns a field, or anything within it, according to the object's managedFields. */
 export function ownersOf(object: KubeObject, path: string): Owner[] {
@@ -24,23 +28,27 @@ export function ownersOf(object: KubeObject, path: string): Owner[] {
 }
 
 export function claimOn(object: KubeObject, path: string): Claim {
-  let holders = entriesOf(object).map((entry) => ({ entry, node: entry.fieldsV1 }));
+  const entries = entriesOf(object);
+  /** For each entry, the part of its field set that the path has reached. */
+  let nodes = entries.map((entry): Maybe => entry.fieldsV1);
   let value: Maybe = object;
   let previous: Segment = "";
-  for (const segment of parsePath(path)) {
+  for (const segment of segmentsOf(path)) {
     const child = childAt(value, segment);
-    const deeper = holders
-      .map(({ entry, node }) => ({ entry, node: nodeBelow(node, segment, child) }))
-      .filter(({ node }) => node !== undefined);
-    if (deeper.length === 0) {
+    const deeper = nodes.map((node) => nodeBelow(node, segment, child));
+    if (deeper.every((node) => node === undefined)) {
       const canBeAtomic = value !== undefined && typeof previous === "string" && !GRANULAR.test(previous);
-      const entries = canBeAtomic ? holders.filter(({ node }) => isLeaf(node)).map(({ entry }) => entry) : [];
-      return { entries, whole: entries.length > 0 };
+      const holders = canBeAtomic ? entries.filter((_, i) => isLeaf(nodes[i])) : [];
+      return { entries: holders, whole: holders.length > 0 };
     }
-    [holders, value, previous] = [deeper, child, segment];
+    nodes = deeper;
+    value = child;
+    previous = segment;
   }
-  const whole = Array.isArray(value) && holders.length > 0 && holders.every(({ node }) => isLeaf(node));
-  return { entries: holders.map(({ entry }) => entry), whole };
+  const holders = entries.filter((_, i) => nodes[i] !== undefined);
+  const whole =
+    Array.isArray(value) && holders.length > 0 && nodes.every((node) => node === undefined || isLeaf(node));
+  return { entries: holders, whole };
 }
 
 function isLeaf(node: Maybe): boolean {
@@ -50,7 +58,7 @@ function isLeaf(node: Maybe): boolean {
 /** A field set names a field `f:name`, an item of a keyed list `k:{"name":"app"}`, and one of a set `v:"value"`. */
 function nodeBelow(node: Maybe, segment: Segment, item: Maybe): Maybe {
   if (!isJsonObject(node)) return undefined;
-  if (typeof segment === "string") return own(node, `f:${segment}`);
+  if (typeof segment === "string") return node[fieldKey(segment)];
   if (item === undefined) return undefined;
   const name = isJsonObject(item) ? `k:${JSON.stringify(keysOf(item, node))}` : `v:${JSON.stringify(item)}`;
   return (

@@ -35,7 +35,8 @@ async function run(fileA: string, fileB: string, options: Options): Promise<void
     throw new KubechurnError("bad-input", "Only one of the two files can be standard input");
   }
   const { readObjects } = await import("@/lib/sources/files/read-objects");
-  const prepare = options.showSecrets ? refuseTooDeep : createRedactor({ key: randomBytes(32) }).object;
+  const redactor = createRedactor({ key: randomBytes(32) });
+  const prepare = options.showSecrets ? refuseTooDeep : (object: KubeObject) => redactor.object(object);
   const before = byIdentity((await readObjects(fileA)).map(prepare), fileA);
   const after = byIdentity((await readObjects(fileB)).map(prepare), fileB);
 

@@ -14,8 +14,9 @@ export function isTemplatePath(path: string): boolean {
 
 /** The weightiest part that the changes touch. Fields beside `spec`, such as a ConfigMap's `data`, count as spec. */
 export function categoryOf(changes: Change[]): Category {
-  const parts = changes.map(({ path }) => partOf(path));
-  return BY_WEIGHT.find((part) => parts.includes(part)) ?? "bookkeeping";
+  let weightiest = BY_WEIGHT.length;
+  for (const { path } of changes) weightiest = Math.min(weightiest, BY_WEIGHT.indexOf(partOf(path)));
+  return BY_WEIGHT[weightiest] ?? "bookkeeping";
 }
 
 function partOf(path: string): Category {

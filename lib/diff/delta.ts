@@ -15,9 +15,9 @@ import { isEqual, put } from "./values";
  *             [position, time, patch to its field set], or the entry itself. A time of 0 is unchanged.
  */
 const FIELDS = [
-  ["v", "resourceVersion"],
-  ["g", "generation"],
-  ["f", "managedFields"],
+  { letter: "v", field: "resourceVersion" },
+  { letter: "g", field: "generation" },
+  { letter: "f", field: "managedFields" },
 ] as const;
 
 export function diffVersions(before: KubeObject, after: KubeObject, schema?: ListSchema): Delta {
@@ -25,7 +25,7 @@ export function diffVersions(before: KubeObject, after: KubeObject, schema?: Lis
   const entries = after.metadata.managedFields;
   const moves = compareEntries(before, after);
   const isByEntry = Array.isArray(entries) && entries.length === moves.length;
-  for (const [letter, field] of FIELDS) {
+  for (const { letter, field } of FIELDS) {
     const value = after.metadata[field];
     if (letter === "f" && isByEntry) bookkeeping.m = moves.map(encodeEntry);
     else if (isEqual(before.metadata[field], value)) continue;
@@ -36,6 +36,7 @@ export function diffVersions(before: KubeObject, after: KubeObject, schema?: Lis
 }
 
 function encodeEntry({ entry, earlier, position, hasSameFields }: EntryMove): Json {
+  if (entry === earlier) return position;
   if (!earlier || !differsOnlyInTimeAndFields(earlier, entry)) return entry;
   const time = entry.time === earlier.time ? 0 : entry.time;
   if (time !== 0 && typeof time !== "string") return entry;
@@ -54,7 +55,7 @@ function differsOnlyInTimeAndFields(a: JsonObject, b: JsonObject): boolean {
 export function applyDelta(before: KubeObject, { changes, bookkeeping }: Delta): KubeObject {
   const after = applyChanges(before, changes) as KubeObject;
   const metadata = { ...after.metadata };
-  for (const [letter, field] of FIELDS) {
+  for (const { letter, field } of FIELDS) {
     const value = valueAt(bookkeeping, letter);
     if (value !== undefined || listAt(bookkeeping, "x").includes(letter)) put(metadata, field, value);
   }
@@ -67,7 +68,7 @@ export function applyDelta(before: KubeObject, { changes, bookkeeping }: Delta):
   return after;
 }
 
-function decodeEntry(code: Json, earlier: JsonObject[]): Json {
+function decodeEntry(code: Json, earlier: readonly JsonObject[]): Json {
   if (isJsonObject(code)) return code;
   const [position, time, patch] = Array.isArray(code) ? code : [code];
   const entry = { ...earlier[Number(position)] };

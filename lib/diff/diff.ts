@@ -6,7 +6,7 @@ import { builtInKeys, indexByKeys, keyValue } from "./list-keys";
 import { natureOf, PLAIN_MAPS } from "./nature";
 import { orderMatters } from "./order";
 import { formatSelector, type Selector } from "./path";
-import { type Place, pathOf, placeBelow, rootPlace } from "./place";
+import { type Place, placeBelow, rootPlace } from "./place";
 import { isEqual, MAX_DEPTH, type Maybe, own } from "./values";
 
 /**
@@ -38,7 +38,7 @@ function diffValues(before: Maybe, after: Maybe, place: Place, changes: Change[]
 }
 
 function changeAt(place: Place, before: Maybe, after: Maybe): Change {
-  const path = pathOf(place);
+  const { path } = place;
   const nature = natureOf(before, after, place, diffEmbedded);
   if (before === undefined) return { path, op: "add", after, nature };
   if (after === undefined) return { path, op: "remove", before, nature };
@@ -68,15 +68,22 @@ function diffEntries(before: Maybe, after: Maybe, place: Place, changes: Change[
 
 function diffMaps(before: JsonObject, after: JsonObject, place: Place, changes: Change[]): void {
   const isMetadata = place.depth === 1 && place.field === "metadata";
+  let matched = 0;
   for (const key in before) {
-    if (isMetadata && isBookkeeping(key)) continue;
     const old = before[key];
+    if (old !== undefined && after[key] === old) {
+      matched++;
+      continue;
+    }
     const now = own(after, key);
+    if (old !== undefined && now !== undefined) matched++;
+    if (isMetadata && isBookkeeping(key)) continue;
     // The root's metadata always differs, and comparing it here would walk managedFields.
-    const isSame =
-      place.depth === 0 && key === "metadata" && isJsonObject(old) ? old === now : isEqual(old, now);
+    const isSame = !(place.depth === 0 && key === "metadata" && isJsonObject(old)) && isEqual(old, now);
     if (!isSame) diffValues(old, now, placeBelow(place, key), changes);
   }
+  for (const _ in after) matched--;
+  if (matched === 0) return;
   for (const key in after) {
     if (own(before, key) !== undefined || after[key] === undefined || (isMetadata && isBookkeeping(key)))
       continue;
@@ -138,5 +145,5 @@ function reorderOf(list: Json[], sources: Sources, place: Place, fields: string[
       : (keyValue(item, fields[0] ?? "") ?? null);
   };
   const nature = orderMatters(place.field, before, after) ? "meaningful" : "order-only";
-  return { path: pathOf(place), op: "reorder", before: before.map(nameOf), after: after.map(nameOf), nature };
+  return { path: place.path, op: "reorder", before: before.map(nameOf), after: after.map(nameOf), nature };
 }

@@ -11,9 +11,10 @@ export type EntryMove = {
   hasSameFields: boolean;
 };
 
-export function entriesOf(object: KubeObject): JsonObject[] {
+export function entriesOf(object: KubeObject): readonly JsonObject[] {
   const entries = object.metadata.managedFields;
-  return Array.isArray(entries) ? entries.filter(isJsonObject) : [];
+  if (!Array.isArray(entries)) return [];
+  return entries.every(isJsonObject) ? entries : entries.filter(isJsonObject);
 }
 
 /** The delta and the attribution ask about the same pair in turn, and field sets are half of a typical object. */
@@ -37,6 +38,7 @@ export function compareEntries(before: KubeObject, after: KubeObject): EntryMove
 }
 
 function isSameManager(a: JsonObject, b: JsonObject): boolean {
+  if (a === b) return true;
   return (
     a.manager === b.manager &&
     a.operation === b.operation &&

@@ -28,6 +28,7 @@ type Differ = (before: Json, after: Json, place: Place) => Change[];
 /** The nature of one value giving way to another; undefined stands for absent. */
 export function natureOf(before: Maybe, after: Maybe, place: Place, diff: Differ): Nature {
   if (place.depth >= MAX_DEPTH) return "meaningful";
+  if (isCount(before) && isCount(after)) return "meaningful";
   if (
     typeof place.segment === "string" &&
     saysNothing(before, place.field) &&
@@ -41,6 +42,11 @@ export function natureOf(before: Maybe, after: Maybe, place: Place, diff: Differ
   const flag = /^--?[\w.-]+=/.exec(before)?.[0] ?? "";
   if (!after.startsWith(flag)) return "meaningful";
   return natureOfTexts(before.slice(flag.length), after.slice(flag.length), place, diff);
+}
+
+/** The commonest change by far: too small to be a time, and whole, so that no two are the same quantity. */
+function isCount(value: Maybe): boolean {
+  return typeof value === "number" && Number.isInteger(value) && Math.abs(value) < 1e9;
 }
 
 function saysNothing(value: Maybe, field: string): boolean {

@@ -24,9 +24,12 @@ export async function readText({ headers, body }: Reply): Promise<string> {
   }
 }
 
-export function parseJson(text: string): Json {
+export function parseJson<Text extends string | Buffer>(
+  text: Text,
+  parse: (text: Text) => Json = (text) => JSON.parse(text.toString()),
+): Json {
   try {
-    return JSON.parse(text);
+    return parse(text);
   } catch {
     throw notKubernetes();
   }

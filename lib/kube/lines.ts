@@ -3,7 +3,7 @@ export const MAX_LINE_MIB = 16;
 
 const NEWLINE = 0x0a;
 
-/** Cuts a byte stream into lines. A line is decoded only once it is whole, so a character may span chunks. */
+/** Cuts a byte stream into lines. A line comes only once it is whole, so a character may span chunks. */
 export class LineSplitter {
   private pieces: Buffer[] = [];
   private size = 0;
@@ -16,8 +16,8 @@ export class LineSplitter {
   }
 
   /** The lines that this chunk ends. A line over the limit is not held, and comes as null. */
-  push(chunk: Buffer): (string | null)[] {
-    const lines: (string | null)[] = [];
+  push(chunk: Buffer): (Buffer | null)[] {
+    const lines: (Buffer | null)[] = [];
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
       lines.push(this.complete(chunk, start, end));
@@ -27,10 +27,10 @@ export class LineSplitter {
     return lines;
   }
 
-  private complete(chunk: Buffer, start: number, end: number): string | null {
+  private complete(chunk: Buffer, start: number, end: number): Buffer | null {
     const fits = this.size + end - start <= this.maxBytes;
-    if (this.size === 0) return fits ? chunk.toString("utf8", start, end) : null;
-    const line = fits ? Buffer.concat([...this.pieces, chunk.subarray(start, end)]).toString() : null;
+    if (this.size === 0) return fits ? chunk.subarray(start, end) : null;
+    const line = fits ? Buffer.concat([...this.pieces, chunk.subarray(start, end)]) : null;
     this.pieces = [];
     this.size = 0;
     return line;

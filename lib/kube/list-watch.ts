@@ -1,4 +1,5 @@
-import type { Observation } from "@/lib/model/observation";
+import type { Observation, Sink } from "@/lib/model/observation";
+import { isOlderVersion } from "@/lib/model/request";
 import type { WatchScope } from "@/lib/model/resource";
 import { MINUTE, SECOND } from "@/lib/model/time";
 import { createBackoff, pause } from "./backoff";
@@ -29,6 +30,7 @@ export type ListWatchOptions = Selection & {
   reason?: string;
   /** The server ends each watch within this time, and it is renewed. Silence for a quarter longer is a frozen connection. */
   watchTimeout?: number;
+  parse?: Sink["parse"];
   /** Nothing more is read until a promise that it answers resolves. */
   onEvent(event: ScopeEvent): Promise<void> | undefined;
   /** To give up instead of retrying, throw the error that comes with `retrying`. */
@@ -88,7 +90,7 @@ class ListWatch {
 
   /** Asked to watch from a version that it has not reached, the server may just say nothing until it gets there. */
   private async checkHistory(version: string): Promise<void> {
-    if (isBefore(await currentVersion(this.options), version)) this.forget(REASONS.rewound);
+    if (isOlderVersion(await currentVersion(this.options), version)) this.forget(REASONS.rewound);
   }
 
   private forget(reason: string): void {
@@ -152,17 +154,17 @@ class ListWatch {
     return client.stream(path, { signal, patience: watchTimeout * 1.25 + 2 * SECOND });
   }
 
-  private deliver(line: string | null): Promise<void> | undefined {
-    const { scope, onEvent } = this.options;
+  private deliver(line: Buffer | null): Promise<void> | undefined {
+    const { scope, onEvent, parse } = this.options;
     const time = Date.now();
     if (line === null) return onEvent({ type: "gap", time, scope, from: time, reason: REASONS.oversized });
-    if (line === "" || line === "\r") return undefined;
+    if (line.length <= 1 && line.toString().trim() === "") return undefined;
 
-    const event = parseWatchEvent(line);
+    const event = parseWatchEvent(line, parse);
     this.settle();
     // A server whose cache lags may bookmark a version from before the list; going back would repeat updates.
     if (event.type === "bookmark")
-      return isBefore(event.version, this.version ?? "") ? undefined : this.bookmark(event.version);
+      return isOlderVersion(event.version, this.version ?? "") ? undefined : this.bookmark(event.version);
     this.version = event.version;
     return onEvent({ type: "object", time, scope, event: event.type, object: event.object });
   }
@@ -187,9 +189,4 @@ class ListWatch {
     this.state = next.state;
     this.options.onState?.(next);
   }
-}
-
-/** Versions from etcd are numbers. Of any others nothing can be said. */
-function isBefore(a: string, b: string): boolean {
-  return /^\d+$/.test(a) && /^\d+$/.test(b) && BigInt(a) < BigInt(b);
 }

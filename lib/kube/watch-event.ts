@@ -1,5 +1,6 @@
 import { numberAt, stringAt, valueAt } from "@/lib/model/json";
 import { isKubeObject, type KubeObject } from "@/lib/model/kube-object";
+import type { Sink } from "@/lib/model/observation";
 import { notKubernetes, parseJson } from "./body";
 import { refusal } from "./errors";
 
@@ -14,8 +15,8 @@ const HAPPENINGS = new Map<string | undefined, Happening>([
 ]);
 
 /** Reads one line of a watch. An ERROR event throws, as the same refusal would in an HTTP status. */
-export function parseWatchEvent(line: string): WatchEvent {
-  const event = parseJson(line);
+export function parseWatchEvent(line: Buffer, parse?: Sink["parse"]): WatchEvent {
+  const event = parseJson(line, parse);
   const name = stringAt(event, "type");
   const object = valueAt(event, "object");
   if (name === "ERROR") throw refusal(numberAt(object, "code") ?? 500, object);

@@ -40,6 +40,8 @@ export type Observation = z.infer<typeof Observation>;
 export type Sink = {
   /** Takes an observation at once. Where it answers a promise, the source must wait for it before reading more. */
   push(observation: Observation): Promise<void> | undefined;
+  /** JSON.parse for a line of a watch, but quicker for an object in motion. The result shares parts with earlier ones. */
+  parse?(line: Buffer): Json;
   /** Resolves once all that was pushed is stored. */
   flush(): Promise<void>;
   /** The version from which a watch can resume, if the scope was ever listed to its end. */

@@ -105,8 +105,8 @@ export type WriteEstimate = z.infer<typeof WriteEstimate>;
 
 /** Orders two versions of one object. Where they are not numbers, as an aggregated API may have it, neither is older. */
 export function isOlderVersion(version: string, other: string): boolean {
-  if (!/^\d+$/.test(version) || !/^\d+$/.test(other)) return false;
-  return version.length === other.length ? version < other : version.length < other.length;
+  const isLess = version.length === other.length ? version < other : version.length < other.length;
+  return isLess && /^\d+$/.test(version) && /^\d+$/.test(other);
 }
 
 /** Finalizers and a grace period put off a delete. The update that removes the last finalizer then carries it out. */

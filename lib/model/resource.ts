@@ -18,6 +18,13 @@ export function resourceName(resource: Pick<Resource, "group" | "plural">): stri
   return resource.group ? `${resource.plural}.${resource.group}` : resource.plural;
 }
 
+/** The recorder asks with each event, and a key that is built anew must be hashed anew. */
+const scopeKeys = new WeakMap<WatchScope, string>();
+
 export function scopeKey(scope: WatchScope): string {
-  return `${resourceName(scope.resource)}/${scope.namespace ?? ""}`;
+  const known = scopeKeys.get(scope);
+  if (known) return known;
+  const key = `${resourceName(scope.resource)}/${scope.namespace ?? ""}`;
+  scopeKeys.set(scope, key);
+  return key;
 }

@@ -21,15 +21,14 @@ export type BatchTally = {
 };
 
 function countUpdates(batch: Batch): BatchTally["updates"] {
-  const counts = new Map<string, BatchTally["updates"][number]>();
+  const counts: BatchTally["updates"] = [];
   for (const { object, type, category } of batch.updates) {
     if (type === "listed") continue;
-    const key = `${object.kind}/${category}`;
-    const entry = counts.get(key);
+    const entry = counts.find((count) => count.kind === object.kind && count.category === category);
     if (entry) entry.count++;
-    else counts.set(key, { kind: object.kind, category, count: 1 });
+    else counts.push({ kind: object.kind, category, count: 1 });
   }
-  return [...counts.values()];
+  return counts;
 }
 
 function countRequests(batch: Batch, outcome: RequestCount["outcome"]): number {

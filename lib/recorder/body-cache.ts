@@ -1,10 +1,16 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { Reparser } from "@/lib/diff/reparser";
+import { shareLeaves } from "@/lib/diff/share-leaves";
+import type { Json } from "@/lib/model/json";
 import type { KubeObject } from "@/lib/model/kube-object";
 
 /** An object's body: parsed while it is in use, deflated once it has gone quiet, and both after a mere read. */
 export type Body = {
   kind: string;
   parsed: KubeObject | null;
+  /** What `parsed` was redacted from, and the watch event that it came in. They go when `parsed` does. */
+  seen: KubeObject | null;
+  event: Reparser | null;
   /** Deflated JSON, one byte a character: a string costs far less to hold than a Buffer of its own. */
   packed: string | null;
   used: boolean;
@@ -29,15 +35,30 @@ export class BodyCache {
 
   hold(object: KubeObject): Body {
     this.held++;
-    const body: Body = { kind: object.kind, parsed: null, packed: null, used: false };
+    const body: Body = {
+      kind: object.kind,
+      parsed: null,
+      seen: null,
+      event: null,
+      packed: null,
+      used: false,
+    };
     this.keepParsed(body, object);
     return body;
   }
 
-  replace(body: Body, object: KubeObject): void {
+  replace(body: Body, object: KubeObject, seen: KubeObject): void {
     body.packed = null;
     body.used = true;
     this.keepParsed(body, object);
+    body.seen = seen;
+  }
+
+  /** Parses an event that is about to replace this body. */
+  parse(body: Body, line: Buffer): Json {
+    this.read(body);
+    body.event ??= new Reparser();
+    return body.event.parse(line);
   }
 
   read(body: Body): KubeObject {
@@ -45,7 +66,7 @@ export class BodyCache {
     if (body.parsed) return body.parsed;
     const dictionary = this.dictionaries.get(body.kind);
     const text = inflateRawSync(Buffer.from(body.packed ?? "", "latin1"), { dictionary }).toString();
-    const object: KubeObject = JSON.parse(text);
+    const object: KubeObject = shareLeaves(JSON.parse(text));
     this.keepParsed(body, object);
     return object;
   }
@@ -83,7 +104,7 @@ export class BodyCache {
       this.dictionaries.set(body.kind, dictionary);
       body.packed = deflateRawSync(json, { dictionary, ...ZLIB }).toString("latin1");
     }
-    body.parsed = null;
+    body.parsed = body.seen = body.event = null;
     this.parsed.delete(body);
   }
 }

@@ -1,5 +1,5 @@
 import { groupOf, type KubeObject, ownerOf } from "@/lib/model/kube-object";
-import { keyOf, type ObjectRef } from "@/lib/model/object-ref";
+import { keyOf, type ObjectRef, withKey } from "@/lib/model/object-ref";
 import type { SlimPod } from "@/lib/model/pod";
 import { isScalerKind, targetOf } from "@/lib/readiness/scalers";
 import { compactHeapSooner } from "@/lib/sources/heap";
@@ -43,6 +43,16 @@ export class HeldObjects {
     return this.byKey.get(keyOf(ref));
   }
 
+  /** What is held under an object's name. Most often its UID leads there, which spares building a key. */
+  under({ apiVersion, kind, metadata: { uid, namespace, name } }: KubeObject): Held | undefined {
+    const group = groupOf(apiVersion);
+    const held = this.uids.get(uid ?? "");
+    const isSame = held?.ref.name === name && held.ref.kind === kind && held.ref.group === group;
+    return isSame && held.ref.namespace === (namespace || null)
+      ? held
+      : this.get({ group, kind, namespace: namespace || null, name });
+  }
+
   byUid(uid: string): Held | undefined {
     return this.uids.get(uid);
   }
@@ -66,7 +76,7 @@ export class HeldObjects {
   add(ref: ObjectRef, object: KubeObject): Held {
     const uid = object.metadata.uid ?? "";
     const held: Held = {
-      ref,
+      ref: withKey(ref),
       uid,
       resourceVersion: "",
       owner: null,
@@ -81,8 +91,8 @@ export class HeldObjects {
     return held;
   }
 
-  replace(held: Held, object: KubeObject): void {
-    this.bodies.replace(held.body, object);
+  replace(held: Held, object: KubeObject, seen: KubeObject): void {
+    this.bodies.replace(held.body, object, seen);
     this.describe(held, object);
   }
 

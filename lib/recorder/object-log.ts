@@ -3,48 +3,49 @@ import { categoryOf } from "@/lib/diff/category";
 import { diffVersions } from "@/lib/diff/delta";
 import type { KubeObject } from "@/lib/model/kube-object";
 import { type ObjectRef, refOf } from "@/lib/model/object-ref";
+import { isOlderVersion } from "@/lib/model/request";
 import type { WatchScope } from "@/lib/model/resource";
 import type { Millis } from "@/lib/model/time";
 import type { RecordedUpdate, UpdateType } from "@/lib/model/update";
 import { UNKNOWN_WRITER, type Writer } from "@/lib/model/writer";
+import type { Redactor } from "@/lib/redaction/redactor";
 import type { Held } from "./held-objects";
 import type { Memory } from "./memory";
-import { shareUnchanged } from "./share-unchanged";
 import type { Sighting } from "./sighting";
 import { workloadOf } from "./workload";
 
 const DELETER: Writer = { ...UNKNOWN_WRITER, basis: "a deletion leaves no trace in managedFields" };
 
-/** Versions are decimal numbers on every etcd-backed server. Others compare as NaN, and so are never older. */
-function isOlder(version: string, than: string): boolean {
-  return version !== "" && version.length < 16 && Number(version) < Number(than);
-}
-
 /** Turns sightings of objects into updates: one for each stored version, and none for a version already known. */
 export class ObjectLog {
   constructor(
     private readonly memory: Memory,
-    private readonly redact: (object: KubeObject) => KubeObject,
+    private readonly redact: Redactor["object"],
     private readonly emit: (update: RecordedUpdate) => void,
   ) {}
 
   see({ event, object, time, afterGap, isNew }: Sighting): void {
-    const ref = refOf(this.memory.cluster, object);
-    const held = this.memory.objects.get(ref);
+    const held = this.memory.objects.under(object);
     const version = object.metadata.resourceVersion ?? "";
     const sameLife = held !== undefined && held.uid === (object.metadata.uid ?? "");
     // A list is the truth even where its versions are older, as after etcd was restored.
-    if (held && event !== "listed" && isOlder(version, held.resourceVersion)) return;
+    if (held && event !== "listed" && isOlderVersion(version, held.resourceVersion)) return;
 
     if (event === "deleted") {
-      if (sameLife) this.remove(held, this.redact(object), time, false);
+      if (sameLife) this.remove(held, this.redactNext(held, object), time, false);
     } else if (sameLife) {
       if (version === "" || version !== held.resourceVersion)
-        this.update(held, this.redact(object), time, event === "listed");
+        this.update(held, object, time, event === "listed");
     } else {
       // Another UID under a held name: the deletion between the two went unseen.
       if (held) this.remove(held, this.memory.objects.read(held), time, true);
-      this.add(ref, this.redact(object), isNew || held ? "created" : "listed", time, afterGap);
+      this.add(
+        refOf(this.memory.cluster, object),
+        this.redact(object),
+        isNew || held ? "created" : "listed",
+        time,
+        afterGap,
+      );
     }
   }
 
@@ -67,13 +68,19 @@ export class ObjectLog {
     this.emit(update);
   }
 
-  private update(held: Held, object: KubeObject, time: Millis, afterGap: boolean): void {
+  private redactNext({ body: { seen, parsed } }: Held, object: KubeObject): KubeObject {
+    return this.redact(object, seen && parsed ? { seen, clean: parsed } : undefined);
+  }
+
+  private update(held: Held, seen: KubeObject, time: Millis, afterGap: boolean): void {
+    const object = this.redactNext(held, seen);
     const update = this.describe(held, "updated", this.memory.objects.read(held), object, time, afterGap);
     update.category = categoryOf(update.delta?.changes ?? []);
     update.writer = this.writerOf(update);
-    shareUnchanged(update);
-    this.memory.objects.replace(held, object);
-    update.workload = workloadOf(this.memory, held.ref.kind, held.ref.namespace, held.owner);
+    const { owner } = held;
+    this.memory.objects.replace(held, object, seen);
+    if (held.owner !== owner)
+      update.workload = workloadOf(this.memory, held.ref.kind, held.ref.namespace, held.owner);
     this.emit(update);
   }
 

@@ -8,6 +8,7 @@ import { createRedactor } from "@/lib/redaction/redactor";
 import { JUDGES } from "./judges";
 import { restoreMemory, viewOf } from "./memory";
 import { ObjectLog } from "./object-log";
+import { parseLine } from "./parse-line";
 import { PodLog } from "./pod-log";
 import { Ledger } from "./requests/ledger";
 import { LEDGER_SPACE } from "./requests/trail";
@@ -30,6 +31,7 @@ export type PipelineOptions = {
 /** Observations in, batches out. It reads no clock and does no I/O once restored. */
 export type Pipeline = {
   observe(observation: Observation): void;
+  parse(line: Buffer): Json;
   finish(): void;
   closeBatch(): Batch;
   resumeVersion(scope: WatchScope): string | undefined;
@@ -204,6 +206,7 @@ export async function createPipeline(options: PipelineOptions): Promise<Pipeline
 
   return {
     observe: (observation) => guarded(() => observe(observation)),
+    parse: (line) => parseLine(line, memory.objects),
     closeBatch,
     finish() {
       ledger.finish(now);

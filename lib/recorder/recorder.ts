@@ -18,6 +18,7 @@ export async function createRecorder(options: PipelineOptions & WriterOptions): 
       pipeline.observe(observation);
       return writer.added();
     },
+    parse: pipeline.parse,
     flush: () => writer.flush(),
     finish() {
       pipeline.finish();

@@ -26,6 +26,14 @@ export function workloadOf(
     if (!above || !isPart(top.kind, above)) break;
     top = above;
   }
+  const held = memory.objects.byUid(top.uid)?.ref;
+  if (
+    held?.name === top.name &&
+    held.kind === top.kind &&
+    held.group === top.group &&
+    held.namespace === namespace
+  )
+    return held;
   return { cluster: memory.cluster, group: top.group, kind: top.kind, namespace, name: top.name };
 }
 

@@ -1,4 +1,4 @@
-import { memoize } from "./memo";
+import { memoize } from "@/lib/model/memo";
 
 const words = (text: string) => new Set(text.split(/\s+/));
 

@@ -1,8 +1,8 @@
-import { canonical, isTooDeep, MAX_DEPTH, put } from "@/lib/diff/values";
+import { canonical, isTooDeep, MAX_DEPTH, type Maybe, put } from "@/lib/diff/values";
 import { isJsonObject, type Json, type JsonObject } from "@/lib/model/json";
+import { memoize } from "@/lib/model/memo";
 import { redactEmbedded } from "./embedded";
 import type { Mask } from "./fingerprint";
-import { memoize } from "./memo";
 import { describesCredential, isCredentialName, isHarmless } from "./names";
 import { HINT, maskText } from "./text";
 
@@ -17,9 +17,12 @@ import { HINT, maskText } from "./text";
  */
 type Rule = "plain" | "label" | "named" | "argument" | "variables" | "opaque";
 
+/** What stood in a value's place in an earlier object, and what the walk made of it. */
+export type Past = { seen: Maybe; clean: Maybe };
+
 export type Walk = {
   /** Copies only what it changes, so a value without credentials comes back as the same object. */
-  value(value: Json, depth?: number): Json;
+  value(value: Json, depth?: number, past?: Past): Json;
   text(text: string): string;
 };
 
@@ -69,12 +72,12 @@ export function createWalk(mask: Mask, strict: boolean, inSecret = false): Walk 
     }
   }
 
-  function visit(value: Json, rule: Rule, depth: number): Json {
+  function visit(value: Json, rule: Rule, depth: number, past?: Past): Json {
     if (typeof value === "string") return visitString(value, rule);
     if (typeof value === "number" && isMaskedNumber(value, rule)) return mask(String(value));
     if (typeof value !== "object" || value === null) return value;
     if (depth >= MAX_DEPTH) return mask(canonical(value));
-    return Array.isArray(value) ? visitList(value, rule, depth) : visitMap(value, rule, depth);
+    return Array.isArray(value) ? visitList(value, rule, depth, past) : visitMap(value, rule, depth, past);
   }
 
   function visitString(value: string, rule: Rule): string {
@@ -85,12 +88,18 @@ export function createWalk(mask: Mask, strict: boolean, inSecret = false): Walk 
     return flag + mask(value.slice(flag.length));
   }
 
-  function visitList(list: Json[], rule: Rule, depth: number): Json[] {
+  function visitList(list: Json[], rule: Rule, depth: number, past?: Past): Json[] {
+    const [seen, clean] =
+      Array.isArray(past?.seen) && Array.isArray(past.clean) ? [past.seen, past.clean] : [[], []];
     let result = list;
     for (let i = 0; i < list.length; i++) {
       const item = list[i] ?? null;
       const isWord = typeof item === "string" && rule === "plain";
-      const redacted = isWord ? visitArgument(item, list[i - 1], list[0]) : visit(item, rule, depth + 1);
+      const redacted = isWord
+        ? visitArgument(item, list[i - 1], list[0])
+        : item === seen[i]
+          ? (clean[i] ?? null)
+          : visit(item, rule, depth + 1, { seen: seen[i], clean: clean[i] });
       if (redacted === item) continue;
       if (result === list) result = [...list];
       result[i] = redacted;
@@ -119,15 +128,29 @@ export function createWalk(mask: Mask, strict: boolean, inSecret = false): Walk 
     return visitString(item, "plain");
   }
 
-  function visitMap(map: JsonObject, rule: Rule, depth: number): Json {
+  function visitMap(map: JsonObject, rule: Rule, depth: number, past?: Past): Json {
     if (secretWalk && (map.kind === "Secret" || map.kind === "SecretList") && rule !== "opaque") {
       return secretWalk.value(map, depth);
     }
+    // The place decides how a field is treated, except in a Secret and for the two that their neighbours name.
+    const seen = isJsonObject(past?.seen) && past.seen.kind === map.kind ? past.seen : undefined;
+    const clean = isJsonObject(past?.clean) ? past.clean : undefined;
     let result = map;
     for (const key in map) {
       const value = map[key];
       if (value === undefined || value === null || typeof value === "boolean") continue;
-      const redacted = visitField(map, key, value, rule, depth + 1);
+      const hasPast = seen && clean && key !== "value" && key !== "message";
+      const redacted =
+        hasPast && seen[key] === value
+          ? clean[key]
+          : visitField(
+              map,
+              key,
+              value,
+              rule,
+              depth + 1,
+              hasPast ? { seen: seen[key], clean: clean[key] } : undefined,
+            );
       if (redacted === value) continue;
       if (result === map) result = { ...map };
       put(result, key, redacted);
@@ -135,11 +158,18 @@ export function createWalk(mask: Mask, strict: boolean, inSecret = false): Walk 
     return result;
   }
 
-  function visitField(map: JsonObject, key: string, value: Json, outer: Rule, depth: number): Json {
+  function visitField(
+    map: JsonObject,
+    key: string,
+    value: Json,
+    outer: Rule,
+    depth: number,
+    past?: Past,
+  ): Json {
     if (outer === "opaque" || outer === "argument") return visit(value, outer, depth);
     if (key === "fieldsV1" && isJsonObject(value) && !isTooDeep(value, MAX_DEPTH - depth)) return value;
     if (key === "value") return visitValue(map, value, outer, depth);
-    if (typeof value !== "string") return visit(value, ruleByName(key), depth);
+    if (typeof value !== "string") return visit(value, ruleByName(key), depth, past);
     if (outer === "variables" && key !== "name" && key !== "$patch") return mask(value);
     if (outer === "label" || key === "image") return visitString(value, "label");
     if (outer === "named" && !describesCredential(key)) return visitString(value, "named");
@@ -175,7 +205,7 @@ export function createWalk(mask: Mask, strict: boolean, inSecret = false): Walk 
     return joined.startsWith(lead) ? joined.slice(lead.length) : mask(message);
   }
 
-  return { value: (value, depth = 0) => visit(value, "plain", depth), text };
+  return { value: (value, depth = 0, past) => visit(value, "plain", depth, past), text };
 }
 
 /** A PIN written without quotes; a small number under such a name is a count. */

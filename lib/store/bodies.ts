@@ -25,6 +25,8 @@ const AFTER = 32;
 /** Whatever else the change holds, which is seldom anything. */
 const REST = 64;
 
+type Rest = Exclude<keyof Change, "op" | "nature" | "path" | "before" | "after">;
+
 export function encodeObject(object: KubeObject): Buffer {
   return pack(JSON.stringify(object));
 }
@@ -36,17 +38,17 @@ export function decodeObject(body: Uint8Array): KubeObject {
 /** One flat list: the bookkeeping, and then each change's header, path and parts. */
 export function encodeDelta({ changes, bookkeeping }: Delta): Buffer {
   const list: unknown[] = [bookkeeping];
-  for (const { op, nature, path, before, after, ...rest } of changes) {
+  for (const { op, nature, path, before, after, index, prunes, writer } of changes) {
     const header =
       OP_CODES[op] |
       (NATURE_CODES[nature] << 2) |
       (before === undefined ? 0 : BEFORE) |
       (after === undefined ? 0 : AFTER) |
-      (Object.keys(rest).length === 0 ? 0 : REST);
+      ((index ?? prunes ?? writer) === undefined ? 0 : REST);
     list.push(header, path);
     if (header & BEFORE) list.push(before);
     if (header & AFTER) list.push(after);
-    if (header & REST) list.push(rest);
+    if (header & REST) list.push({ index, prunes, writer } satisfies Record<Rest, unknown>);
   }
   return pack(JSON.stringify(list));
 }

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 
 /** PostgreSQL refuses NUL in text, and UTF-8 cannot hold a lone surrogate. */
 const UNSTORABLE = /[\0\p{Surrogate}]/gu;
+const PRINTABLE = /^[ -~]*$/;
 /** PostgreSQL's index entries end at 2,700 bytes, and some hold several texts. Kubernetes names end at 253. */
 const LONGEST_INDEXED = 600;
 
@@ -12,6 +13,7 @@ export function storable(text: string): string {
 
 /** Text that fits an index. What had to be altered gains a digest, so that different texts stay different. */
 export function indexable(text: string): string {
+  if (text.length <= LONGEST_INDEXED && PRINTABLE.test(text)) return text;
   const clean = storable(text);
   if (clean === text && Buffer.byteLength(text) <= LONGEST_INDEXED) return text;
   return `${storable(clean.slice(0, 150))}…${digestOf(text)}`;

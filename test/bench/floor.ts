@@ -10,7 +10,7 @@ async function read(plural: string): Promise<void> {
   for await (const chunk of await client.stream(`/apis/apps/v1/${plural}?watch=true`, {
     patience: 3_600_000,
   })) {
-    for (const line of splitter.push(chunk)) if (JSON.parse(line).type) stored++;
+    for (const line of splitter.push(chunk)) if (JSON.parse(line.toString()).type) stored++;
   }
 }
 

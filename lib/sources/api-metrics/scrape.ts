@@ -27,7 +27,7 @@ export async function readScrape(body: AsyncIterable<Buffer>): Promise<Scrape> {
   const splitter = new LineSplitter(MAX_LINE_BYTES);
   for await (const chunk of body) {
     for (const line of splitter.push(chunk)) {
-      const [, name, labelText = "", valueText] = SAMPLE.exec(line ?? "") ?? [];
+      const [, name, labelText = "", valueText] = SAMPLE.exec(line?.toString() ?? "") ?? [];
       const value = Number(valueText);
       if (!Number.isFinite(value)) continue;
       const labels = new Map(Array.from(labelText.matchAll(LABEL), ([, key = "", text = ""]) => [key, text]));

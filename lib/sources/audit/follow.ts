@@ -144,9 +144,11 @@ class Follower {
     if (ended) for (const text of splitter.push(Buffer.from("\n"))) await this.take(text, line + 1);
   }
 
-  private async take(text: string | null, line: number): Promise<void> {
+  private async take(text: Buffer | null, line: number): Promise<void> {
     const { events, problems } =
-      text === null ? { events: [], problems: [`longer than ${MAX_LINE_MIB} MiB`] } : unwrapLine(text);
+      text === null
+        ? { events: [], problems: [`longer than ${MAX_LINE_MIB} MiB`] }
+        : unwrapLine(text.toString());
     this.hasEvents ||= events.length > 0;
     for (const reason of problems) {
       this.lastProblem = `line ${line} (${reason})`;

@@ -93,6 +93,7 @@ export class ScopeWatch {
       signal,
       watchTimeout,
       resumeFrom,
+      parse: sink.parse,
       reason: resumeFrom === "" ? "The resource was not installed" : undefined,
       onEvent: (event) => (event.type === "list-start" ? this.startList(event) : sink.push(event)),
       onState: (news) => {

@@ -10,14 +10,19 @@ export type Interned = { id: number };
 type Kind = Pick<ObjectRef, "group" | "kind">;
 type Wanted<Item> = { key: string; item: Item; entry: Interned };
 
-/** Bounds what is remembered of each table, in characters of keys. */
+/** A tree of what is known, with a level for each part of an identity. Joining the parts for each update costs far more. */
+type Known = { entry?: Interned; below?: Map<Part, Known> };
+type Part = string | null;
+
+/** Bounds what is remembered of each table, in bytes. */
 const REMEMBERED = 2_000_000;
+const BRANCH_BYTES = 250;
 const NONE: Interned = { id: 0 };
 
 /** One table of things that are stored once and then named by id. */
 class Interner<Table extends "kinds" | "writers" | "fields" | "field_sets", Item> {
-  private readonly known = new Map<string, Interned>();
-  private characters = 0;
+  private known: Known = {};
+  private bytes = 0;
   private wanted: Wanted<Item>[] = [];
   private readonly insert: Insert;
 
@@ -25,19 +30,27 @@ class Interner<Table extends "kinds" | "writers" | "fields" | "field_sets", Item
     private readonly table: Table,
     columns: Column<Table>[],
     private readonly valuesOf: (item: Item) => Value[],
+    private readonly join = (parts: Part[]) => parts.join("/"),
   ) {
     this.insert = insertInto(table, ["key", ...columns], { key: ["key"] });
   }
 
-  ask(identity: string, item: Item): Interned {
-    let entry = this.known.get(identity);
-    if (!entry) {
-      entry = { id: 0 };
-      this.known.set(identity, entry);
-      this.characters += identity.length;
-      this.wanted.push({ key: digestOf(identity), item, entry });
+  ask(identity: Part[], item: Item): Interned {
+    let known = this.known;
+    for (const part of identity) known = known.below?.get(part) ?? this.branch(known, part);
+    if (!known.entry) {
+      known.entry = { id: 0 };
+      this.wanted.push({ key: digestOf(this.join(identity)), item, entry: known.entry });
     }
-    return entry;
+    return known.entry;
+  }
+
+  private branch(known: Known, part: Part): Known {
+    const branch: Known = {};
+    known.below ??= new Map();
+    known.below.set(part, branch);
+    this.bytes += BRANCH_BYTES + (part?.length ?? 0);
+    return branch;
   }
 
   /** What has been asked for and has no id yet. */
@@ -66,9 +79,9 @@ class Interner<Table extends "kinds" | "writers" | "fields" | "field_sets", Item
       const ids = new Map(rows.map(({ id, key }) => [key, id]));
       for (const { key, entry } of chunk) entry.id = ids.get(key) ?? 0;
     }
-    if (this.characters > REMEMBERED) {
-      this.known.clear();
-      this.characters = 0;
+    if (this.bytes > REMEMBERED) {
+      this.known = {};
+      this.bytes = 0;
     }
   }
 }
@@ -77,8 +90,8 @@ const insertMembers = insertInto("field_set_members", ["field_set_id", "field_id
   key: ["field_set_id", "field_id", "writer_id"],
 });
 
-function identityOf({ name, user, as, confidence, subresource, basis }: Writer): string {
-  return JSON.stringify([name, user, as, confidence, subresource, basis]);
+function identityOf({ name, user, as, confidence, subresource, basis }: Writer): Part[] {
+  return [name, user ?? null, as ?? null, confidence, subresource ?? null, basis ?? null];
 }
 
 /** The ids of kinds, writers and field sets, which all clusters share. Ask for a whole batch's, then resolve once. */
@@ -90,8 +103,8 @@ export class Dictionary {
   private readonly writers = new Interner(
     "writers",
     ["name", "user_name", "as_user", "confidence", "subresource", "basis"],
-    ({ name, user, as, confidence, subresource, basis }: Writer) =>
-      [name, user, as, confidence, subresource, basis].map((text) => (text == null ? null : storable(text))),
+    (writer: Writer) => identityOf(writer).map((text) => text && storable(text)),
+    JSON.stringify,
   );
   private readonly fields = new Interner(
     "fields",
@@ -102,13 +115,14 @@ export class Dictionary {
     "field_sets",
     [],
     () => [],
+    (parts) => parts.join("\0"),
   );
 
   /** `epoch` is the store's `dictionary_epoch`, during which the ids hold. */
   constructor(readonly epoch: number) {}
 
   kind(kind: Kind): Interned {
-    return this.kinds.ask(`${kind.group}/${kind.kind}`, kind);
+    return this.kinds.ask([kind.group, kind.kind], kind);
   }
 
   writer(writer: Writer): Interned {
@@ -118,15 +132,16 @@ export class Dictionary {
   fieldSet(kind: Kind, changes: Change[]): Interned {
     if (changes.length === 0) return NONE;
     const parts = [kind.group, kind.kind];
-    for (const { path, writer } of changes) parts.push(path, writer ? identityOf(writer) : "");
-    return this.fieldSets.ask(parts.join("\0"), { kind, changes });
+    for (const { path, writer } of changes)
+      parts.push(path, writer ? JSON.stringify(identityOf(writer)) : "");
+    return this.fieldSets.ask(parts, { kind, changes });
   }
 
   async resolve(transaction: Database): Promise<void> {
     const members = this.fieldSets.pending.flatMap(({ entry, item: { kind, changes } }) =>
       changes.map(({ path, writer }) => [
         entry,
-        this.fields.ask(`${kind.group}/${kind.kind}/${path}`, { kind: this.kind(kind), path }),
+        this.fields.ask([kind.group, kind.kind, path], { kind: this.kind(kind), path }),
         writer ? this.writer(writer) : NONE,
       ]),
     );

@@ -33,20 +33,21 @@ export function insertInto<Table extends keyof Tables>(
       columns.map((_, column) => placeholder(row * columns.length + column + 1)),
     );
     const ending = onConflict ? conflictClause(table, onConflict) : "";
-    return `insert into ${table} (${columns}) values (${rows.join("),(")}) ${ending}`;
+    return CompiledQuery.raw(`insert into ${table} (${columns}) values (${rows.join("),(")}) ${ending}`);
   };
-  const forSqlite = SQLITE_SIZES.map((size) => ({ size, text: statement(size, () => "?") }));
-  const forPostgres = (size: number) => ({ size, text: statement(size, (position) => `$${position}`) });
+  const forSqlite = SQLITE_SIZES.map((size) => ({ size, query: statement(size, () => "?") }));
+  const forPostgres = (size: number) => ({ size, query: statement(size, (position) => `$${position}`) });
 
   return async ({ db, engine }, rows) => {
     for (let done = 0; done < rows.length; ) {
       const left = rows.length - done;
-      const { size, text } =
+      const { size, query } =
         (engine === "sqlite" && forSqlite.find(({ size }) => size <= left)) ||
         forPostgres(Math.min(left, POSTGRES_SIZE));
-      const parameters: Value[] = [];
-      for (const row of rows.slice(done, done + size)) for (const value of row) parameters.push(value);
-      await db.executeQuery(CompiledQuery.raw(text, parameters));
+      const parameters = new Array<Value>(size * columns.length);
+      let at = 0;
+      for (const row of rows.slice(done, done + size)) for (const value of row) parameters[at++] = value;
+      await db.executeQuery({ ...query, parameters });
       done += size;
     }
   };

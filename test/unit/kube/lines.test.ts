@@ -11,7 +11,9 @@ test("lines come out whole, or as null when over the limit, wherever the bytes a
     const edges = [0, ...cuts.sort((a, b) => a - b)];
     const splitter = new LineSplitter(limit);
     const read = edges.flatMap((edge, index) => splitter.push(bytes.subarray(edge, edges[index + 1])));
-    expect(read).toEqual(lines.map((text) => (Buffer.byteLength(text) > limit ? null : text)));
+    expect(read.map((bytes) => bytes?.toString() ?? null)).toEqual(
+      lines.map((text) => (Buffer.byteLength(text) > limit ? null : text)),
+    );
     expect(splitter.midLine).toBe(false);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
@@ -19,6 +21,6 @@ test("lines come out whole, or as null when over the limit, wherever the bytes a
 
 test("an unfinished line is held back", () => {
   const splitter = new LineSplitter();
-  expect(splitter.push(Buffer.from("one\ntw"))).toEqual(["one"]);
+  expect(splitter.push(Buffer.from("one\ntw"))).toEqual([Buffer.from("one")]);
   expect(splitter.midLine).toBe(true);
 });

@@ -1,0 +1,142 @@
+import type { Json, JsonObject } from "@/lib/model/json";
+import { endOfValue, extentsOfMembers } from "./json-extents";
+import { shareLeaves } from "./share-leaves";
+import { put } from "./values";
+
+/** Where the members of a map or list lie in its text. It is worked out when one of them first changes. */
+type Outline = { extents: number[]; inner: (Outline | undefined)[] };
+
+/** A map or list of fewer bytes is parsed as quickly as it is patched. */
+const WORTH_PATCHING = 160;
+/** Outlining reads a text once for each level. */
+const MAX_LEVELS = 12;
+/** Lets a text grow a little within its buffer. */
+const SPARE_BYTES = 256;
+
+const NOTHING = Buffer.alloc(0);
+
+/**
+ * JSON.parse for the successive versions of one document. Most of a version is the last one's text, byte for byte, so
+ * only the values that differ are parsed, and the rest are shared. The results must therefore never be changed.
+ */
+export class Reparser {
+  /** Outside the heap, and overwritten in place, so that it is no work for the garbage collector. */
+  private bytes: Buffer = NOTHING;
+  private view = viewOf(NOTHING);
+  private length = 0;
+  private value: Json = null;
+  private outline: Outline | undefined;
+
+  parse(text: Buffer): Json {
+    const value = this.patch(text) ?? shareLeaves(JSON.parse(text.toString()));
+    if (text.length > this.bytes.length) {
+      this.bytes = Buffer.allocUnsafeSlow(text.length + SPARE_BYTES);
+      this.view = viewOf(this.bytes);
+    }
+    this.bytes.set(text);
+    this.length = text.length;
+    this.value = value;
+    return value;
+  }
+
+  private patch(text: Buffer): Json | undefined {
+    const outline = this.outline ?? outlineOf(this.value, this.bytes, 0, this.length);
+    // The outline is moved along as the patch proceeds, so it holds only if that gets to the end.
+    this.outline = undefined;
+    if (!outline) return undefined;
+    try {
+      const patch = new Patch(this.bytes, this.view, text);
+      const value = patch.members(this.value, outline, 0, this.length, 0, 0);
+      if (value === undefined || this.length + patch.shift !== text.length) return undefined;
+      this.outline = outline;
+      return value;
+    } catch {
+      // No value stands where one stood: a list was emptied, or the text is not JSON.
+      return undefined;
+    }
+  }
+}
+
+/** One pass over two texts. Positions count in the old one. */
+class Patch {
+  /** How much later the new text has what the pass has reached. */
+  shift = 0;
+  private readonly view: DataView;
+
+  constructor(
+    private readonly oldBytes: Buffer,
+    private readonly oldView: DataView,
+    private readonly bytes: Buffer,
+  ) {
+    this.view = viewOf(bytes);
+  }
+
+  /** The map or list with new values for its members; undefined if keys or commas differ too. Up to `same`, nothing does. */
+  members(
+    old: Json,
+    outline: Outline,
+    start: number,
+    end: number,
+    same: number,
+    level: number,
+  ): Json | undefined {
+    const { extents, inner } = outline;
+    const shiftAtStart = this.shift;
+    const keys = Array.isArray(old) ? undefined : Object.keys(old ?? {});
+    let result: JsonObject | undefined;
+    let differsAt = this.firstDifference(same, end);
+
+    for (let member = 0; member < inner.length; member++) {
+      const from = start + (extents[2 * member] ?? 0);
+      const to = start + (extents[2 * member + 1] ?? 0);
+      if (differsAt < from) return undefined;
+      extents[2 * member] = from - start + this.shift - shiftAtStart;
+      // A difference just after a value may be one more digit of it.
+      if (differsAt <= to) {
+        result ??= (keys ? { ...(old as JsonObject) } : (old as Json[]).slice()) as JsonObject;
+        const key = keys?.[member] ?? String(member);
+        const shift = this.shift;
+        const was = result[key] ?? null;
+        const below =
+          inner[member] ?? (level < MAX_LEVELS ? outlineOf(was, this.oldBytes, from, to) : undefined);
+        const patched = below && this.members(was, below, from, to, differsAt, level + 1);
+        inner[member] = patched === undefined ? undefined : below;
+        put(result, key, patched ?? this.parse(from + shift, to));
+        differsAt = this.firstDifference(to, end);
+      }
+      extents[2 * member + 1] = to - start + this.shift - shiftAtStart;
+    }
+    return differsAt < end ? undefined : (result ?? old);
+  }
+
+  /** Parses the value at a position of the new text, which stands for one that ended at `oldEnd`. */
+  private parse(start: number, oldEnd: number): Json {
+    const end = endOfValue(this.bytes, start);
+    this.shift = end - oldEnd;
+    return shareLeaves(JSON.parse(this.bytes.toString("utf8", start, end)));
+  }
+
+  private firstDifference(from: number, to: number): number {
+    const { oldView, view, shift } = this;
+    const end = Math.min(to, this.bytes.length - shift);
+    let at = from;
+    // Unlike bytes make equal numbers only as 0 and -0, and JSON holds no NUL.
+    while (at + 8 <= end && oldView.getFloat64(at, true) === view.getFloat64(at + shift, true)) at += 8;
+    while (at < end && oldView.getUint8(at) === view.getUint8(at + shift)) at++;
+    return at;
+  }
+}
+
+function outlineOf(value: Json, bytes: Buffer, start: number, end: number): Outline | undefined {
+  if (typeof value !== "object" || value === null || end - start < WORTH_PATCHING) return undefined;
+  const extents = extentsOfMembers(bytes, start);
+  const keys = Object.keys(value);
+  // The members must be in the text's order: JavaScript keeps a repeated key once, and puts keys such as "8080" first.
+  const isInOrder =
+    keys.length * 2 === extents.length && (Array.isArray(value) || !/^\d/.test(keys[0] ?? ""));
+  return isInOrder ? { extents, inner: keys.map(() => undefined) } : undefined;
+}
+
+function viewOf(bytes: Buffer): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
