@@ -2,7 +2,7 @@ import { Command, Option } from "commander";
 import { KubechurnError } from "@/lib/model/errors";
 import type { Rollout } from "@/lib/model/rollout";
 import { DAY, formatDuration, MINUTE } from "@/lib/model/time";
-import type { Assessment } from "@/lib/readiness/assess";
+import type { Followed } from "@/lib/sources/workloads/follow";
 import { addClusterOptions, type ClusterOptions } from "./options";
 import { plain, printJson } from "./output";
 import { blockerLines, createRolloutRedactor, nameOf } from "./rollout-text";
@@ -64,7 +64,7 @@ async function wait(first: string, second: string | undefined, options: WaitOpti
   process.exitCode = EXIT_CODES[ending()];
 }
 
-function outcomeOf({ rollout, shareDone }: Assessment, requirePod: boolean): Ending | undefined {
+function outcomeOf({ rollout, shareDone }: Followed, requirePod: boolean): Ending | undefined {
   const { state, verified } = rollout;
   if (state === "failed" || state === "deleting") return "failed";
   if (state === "ready" || ((state === "idle" || shareDone) && (verified || !requirePod))) return "done";

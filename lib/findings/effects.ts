@@ -12,8 +12,16 @@ const ROLLOUT_PAUSE = 10 * MINUTE;
 /** After a gap, the pods may be listed again well before the revisions are. */
 const UNCLAIMED_KEPT = 2 * MINUTE;
 
-type Cause = { write: Write; object: string; heard: Millis };
-type Trail = { last?: Cause; disruption?: Cause; unclaimed: number; touched: Millis };
+type Trail = {
+  /** The latest write, while it may be reacted to. */
+  last: Write | null;
+  /** The latest write that may cost pods, the object that it was to, and when it last did. */
+  disruption: Write | null;
+  disrupted: string;
+  heard: Millis;
+  unclaimed: number;
+  touched: Millis;
+};
 
 /** Charges what follows in a workload, reactions and deleted pods, to the write that caused it. */
 export class Effects {
@@ -28,14 +36,13 @@ export class Effects {
 
   cause(workload: string, object: string, write: Write): void {
     const trail = this.trailOf(workload, write.time);
-    const cause = { write, object, heard: write.time };
-    const { disruption } = trail;
-    if (write.time >= (trail.last?.write.time ?? 0)) trail.last = cause;
-    if (!write.disrupts || write.time < (disruption?.write.time ?? 0)) return;
+    if (write.time >= (trail.last?.time ?? 0)) trail.last = write;
+    if (!write.disrupts || write.time < (trail.disruption?.time ?? 0)) return;
     // A write to one of its parts, such as a LeaderWorkerSet's StatefulSet, only carries out the workload's own.
-    const carriesOut =
-      object !== workload && disruption?.object === workload && write.time < disruption.heard + MINUTE;
-    if (!carriesOut) trail.disruption = cause;
+    if (object !== workload && trail.disrupted === workload && write.time < trail.heard + MINUTE) return;
+    trail.disruption = write;
+    trail.disrupted = object;
+    trail.heard = write.time;
   }
 
   /** Answers, once, the pods that the workload lost lately with no cause in sight. */
@@ -50,11 +57,10 @@ export class Effects {
   reaction(workload: string, time: Millis): void {
     const trail = this.trails.get(workload);
     if (!trail) return;
-    const cause =
-      trail.last && time < trail.last.write.time + REACTION_TIME ? trail.last : rollingIn(trail, time);
+    const cause = trail.last && time < trail.last.time + REACTION_TIME ? trail.last : rollingIn(trail, time);
     if (!cause) return;
-    cause.write.followers++;
-    this.addCost(cause.write, "writes");
+    cause.followers++;
+    this.addCost(cause, "writes");
   }
 
   podDeleted(workload: string, time: Millis): void {
@@ -70,10 +76,13 @@ export class Effects {
   }
 
   prune(now: Millis): void {
-    if (now < this.prunedAt + MINUTE) return;
+    if (now < this.prunedAt + REACTION_TIME) return;
     this.prunedAt = now;
-    for (const [workload, trail] of this.trails)
-      if (now > trail.touched + ROLLOUT_PAUSE) this.trails.delete(workload);
+    for (const [workload, trail] of this.trails) {
+      if (trail.last && now > trail.last.time + REACTION_TIME) trail.last = null;
+      const isSpent = !trail.last && !trail.disruption && trail.unclaimed === 0;
+      if (isSpent || now > trail.touched + ROLLOUT_PAUSE) this.trails.delete(workload);
+    }
   }
 
   private chargePod(workload: string, time: Millis): void {
@@ -83,9 +92,9 @@ export class Effects {
       trail.unclaimed++;
       return;
     }
-    cause.heard = Math.max(cause.heard, time);
-    cause.write.pods++;
-    if (!this.addCost(cause.write, "pods")) this.history.saveWrite(cause.object, cause.write);
+    trail.heard = Math.max(trail.heard, time);
+    cause.pods++;
+    if (!this.addCost(cause, "pods")) this.history.saveWrite(trail.disrupted, cause);
   }
 
   private addCost(write: Write, unit: "writes" | "pods"): boolean {
@@ -97,14 +106,17 @@ export class Effects {
   }
 
   private trailOf(workload: string, time: Millis): Trail {
-    const trail = this.trails.get(workload) ?? { unclaimed: 0, touched: time };
+    let trail = this.trails.get(workload);
+    if (!trail) {
+      trail = { last: null, disruption: null, disrupted: "", heard: time, unclaimed: 0, touched: time };
+      this.trails.set(workload, trail);
+    }
     if (time > trail.touched + UNCLAIMED_KEPT) trail.unclaimed = 0;
     trail.touched = Math.max(trail.touched, time);
-    this.trails.set(workload, trail);
     return trail;
   }
 }
 
-function rollingIn({ disruption }: Trail, time: Millis): Cause | undefined {
-  return disruption && time < disruption.heard + ROLLOUT_PAUSE ? disruption : undefined;
+function rollingIn({ disruption, heard }: Trail, time: Millis): Write | null {
+  return time < heard + ROLLOUT_PAUSE ? disruption : null;
 }

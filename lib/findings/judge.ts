@@ -39,7 +39,7 @@ class FindingsJudge implements Judge {
 
   constructor(private readonly context: JudgeContext) {
     const { view, timed, state } = context;
-    const history = new History(state);
+    const history = new History(view.cluster, state);
     const casebook = new Casebook(state, (entry) =>
       entry.kind === "loop" ? renderLoop(entry, history, bench) : renderRevisions(entry, bench),
     );

@@ -36,6 +36,11 @@ export function withKey(ref: ObjectRef): Readonly<ObjectRef> {
   return Object.defineProperty(ref, KEY, { value });
 }
 
+export function refOfKey(cluster: string, key: string): ObjectRef {
+  const [group = "", kind = "", namespace, name = ""] = key.split("/");
+  return { cluster, group, kind, namespace: namespace || null, name };
+}
+
 /** "Deployment shop/web". */
 export function describeRef(ref: Omit<ObjectRef, "cluster" | "group">): string {
   return `${ref.kind} ${ref.namespace ? `${ref.namespace}/` : ""}${ref.name}`;

@@ -1,8 +1,7 @@
 import { listAt, numberAt } from "@/lib/model/json";
 import type { KubeObject } from "@/lib/model/kube-object";
-import type { ObjectRef } from "@/lib/model/object-ref";
 import type { SlimPod } from "@/lib/model/pod";
-import type { Rollout, RolloutState } from "@/lib/model/rollout";
+import type { RolloutState, Standing } from "@/lib/model/rollout";
 import { formatDuration, MINUTE, type Millis, SECOND } from "@/lib/model/time";
 import { count, listed } from "@/lib/model/words";
 import { missingPodsCause, podCauses, refusalCause } from "./blockers";
@@ -18,7 +17,7 @@ const DEFAULT_DEADLINE = 10 * MINUTE;
 const TROUBLE = new Set<RolloutState>(["failed", "stalled", "degraded"]);
 
 export type Assessment = {
-  rollout: Rollout;
+  standing: Standing;
   /** Pass this with the next version of the same life. */
   memory: Memory;
   /** When the verdict will change if nothing else does. */
@@ -29,18 +28,25 @@ export type Assessment = {
 };
 
 type Question = {
-  ref: ObjectRef;
   object: KubeObject;
   around: Surroundings;
   memory: Memory | null;
+  /** The template is known to be the one that the memory's fingerprint was taken from. */
+  keepsTemplate?: boolean;
   now: Millis;
 };
 type Conclusion = Pick<Verdict, "state" | "reason"> & Pick<Memory, "progress"> & Pick<Assessment, "stallsAt">;
 
 /** The one verdict on a workload, for the recorder and the commands alike. */
-export function assess({ ref, object, around, memory: earlier, now }: Question): Assessment {
+export function assess({
+  object,
+  around,
+  memory: earlier,
+  keepsTemplate = false,
+  now,
+}: Question): Assessment {
   const rule = ruleFor(object);
-  const known = rememberSpec(earlier, object, rule);
+  const known = rememberSpec(earlier, object, rule, keepsTemplate);
   const subject = subjectOf(object, rule, around, known.template, now);
   const verdict = rule.judge(subject);
   const revision = verdict.revision ?? subject.revision?.name ?? null;
@@ -52,8 +58,7 @@ export function assess({ ref, object, around, memory: earlier, now }: Question):
   const { counts } = verdict;
   const verified = memory.verified.includes(memory.template);
   const causes = state === "ready" || state === "idle" ? [] : causesOf(subject, verdict, TROUBLE.has(state));
-  const rollout: Rollout = {
-    object: ref,
+  const standing: Standing = {
     state,
     reason: sentence(
       reason,
@@ -68,14 +73,14 @@ export function assess({ ref, object, around, memory: earlier, now }: Question):
     blockers: causes.map(({ reason, message }) => ({ reason, message })),
     statusCurrent: verdict.statusCurrent,
   };
-  return { rollout, memory, stallsAt, counts, shareDone: state === "held" && verdict.shareDone === true };
+  return { standing, memory, stallsAt, counts, shareDone: state === "held" && verdict.shareDone === true };
 }
 
 function subjectOf(
   object: KubeObject,
   rule: KindRule,
   around: Surroundings,
-  template: string,
+  template: number,
   now: Millis,
 ): Subject {
   const { uid, namespace = null } = object.metadata;
@@ -83,7 +88,6 @@ function subjectOf(
   const { revisionKind } = rule;
   // From half a list, an older revision of the same template could pass for the newest.
   const listedAll = revisionKind !== undefined && around.observes("apps", revisionKind, namespace);
-  const matching = children.filter((child) => child.kind === revisionKind && child.template === template);
   const reachesPods = revisionKind !== "ReplicaSet" || listedAll || children.length > 0;
   const seesPods = reachesPods && around.observes("", "Pod", namespace);
   return {
@@ -91,12 +95,23 @@ function subjectOf(
     around,
     now,
     pods: uid && seesPods ? (rule.podsOf?.(object, around) ?? podsBelow(uid, children, around)) : null,
-    revision: listedAll ? matching.sort((a, b) => b.number - a.number)[0] : undefined,
+    revision: listedAll ? newestHolding(template, revisionKind, children) : undefined,
   };
 }
 
+function newestHolding(template: number, kind: string, children: Child[]): Child | undefined {
+  let newest: Child | undefined;
+  for (const child of children) {
+    if (child.kind === kind && child.template === template && (!newest || child.number > newest.number))
+      newest = child;
+  }
+  return newest;
+}
+
 function podsBelow(uid: string, children: Child[], around: Surroundings): SlimPod[] {
-  return around.podsOf(uid).concat(...children.map((child) => around.podsOf(child.uid)));
+  const pods = [...around.podsOf(uid)];
+  for (const child of children) for (const pod of around.podsOf(child.uid)) pods.push(pod);
+  return pods;
 }
 
 /** Tells apart the four ways of not being done: failed, degraded, stalled and progressing. */
@@ -152,11 +167,9 @@ function deletionOf(object: KubeObject): string {
 function causesOf(subject: Subject, verdict: Verdict, inTrouble: boolean): Cause[] {
   const { object, pods, revision } = subject;
   const refusal = refusalOf(object) ?? revision?.refusal ?? standingRefusal(subject, verdict.counts);
-  const causes = [
-    ...(verdict.causes ?? []),
-    ...(refusal ? [refusalCause(refusal)] : []),
-    ...podCauses(pods ?? [], inTrouble),
-  ];
+  const causes = [...(verdict.causes ?? [])];
+  if (refusal) causes.push(refusalCause(refusal));
+  if (pods) causes.push(...podCauses(pods, inTrouble));
   const missing = verdict.counts ? verdict.counts.desired - verdict.counts.total : 0;
   return inTrouble && pods && causes.length === 0 && missing > 0 ? [missingPodsCause(missing)] : causes;
 }

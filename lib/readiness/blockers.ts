@@ -49,12 +49,16 @@ const ORDINARY = new Set(["Terminating", "PodEnded", "Pending"]);
 
 export function podCauses(pods: SlimPod[], inTrouble: boolean): Cause[] {
   const unready = pods.filter((pod) => !pod.ready || pod.terminating);
+  if (unready.length === 0) return [];
   const groupOfPod = unready.map((pod) => GROUPS.find((group) => group.holds(pod)));
-  const causes = GROUPS.flatMap((group) => {
-    if (!inTrouble && ORDINARY.has(group.reason)) return [];
-    const members = unready.filter((_, index) => groupOfPod[index] === group);
-    return members.length > 0 ? [describe(group, members)] : [];
-  });
+  const causes = GROUPS.filter(
+    (group) => groupOfPod.includes(group) && (inTrouble || !ORDINARY.has(group.reason)),
+  ).map((group) =>
+    describe(
+      group,
+      unready.filter((_, index) => groupOfPod[index] === group),
+    ),
+  );
   return causes.sort((a, b) => Number(ORDINARY.has(a.reason)) - Number(ORDINARY.has(b.reason)));
 }
 

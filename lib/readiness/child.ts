@@ -1,3 +1,4 @@
+import { isEqual } from "@/lib/diff/values";
 import { type Json, numberAt, stringAt, valueAt } from "@/lib/model/json";
 import type { KubeObject } from "@/lib/model/kube-object";
 import { fingerprint } from "./fingerprint";
@@ -9,7 +10,7 @@ export type Child = {
   kind: string;
   name: string;
   /** The fingerprint of the template that it holds. */
-  template: string;
+  template: number;
   /** Rises with each rollout. */
   number: number;
   /** Why the API server refuses its pods. */
@@ -22,14 +23,16 @@ export function isChildKind(group: string, kind: string): boolean {
   );
 }
 
-/** A caller that knows the template to be unchanged passes its fingerprint, which is most of the cost. */
-export function childOf(object: KubeObject, template = fingerprint(templateInside(object))): Child {
+/** Given the version before and its child, an unchanged template is spared its fingerprint, which is most of the cost. */
+export function childOf(object: KubeObject, former?: { object: KubeObject; child: Child }): Child {
+  const template = templateInside(object);
+  const isKept = former !== undefined && isEqual(template, templateInside(former.object));
   const annotated = stringAt(object, "metadata", "annotations", "deployment.kubernetes.io/revision");
   return {
     uid: object.metadata.uid ?? "",
     kind: object.kind,
     name: object.metadata.name,
-    template,
+    template: isKept ? former.child.template : fingerprint(template),
     number: numberAt(object, "revision") ?? (Number(annotated) || 0),
     refusal: refusalOf(object),
   };

@@ -1,4 +1,4 @@
-import { type Json, listAt, numberAt, stringAt } from "@/lib/model/json";
+import { isJsonObject, type Json, listAt } from "@/lib/model/json";
 import type { KubeObject } from "@/lib/model/kube-object";
 
 export type Condition = {
@@ -14,8 +14,10 @@ export type Condition = {
 };
 
 export function conditionOf(object: KubeObject, type: string): Condition | undefined {
-  const found = listAt(object, "status", "conditions").find((entry) => stringAt(entry, "type") === type);
-  return found === undefined ? undefined : readCondition(found);
+  for (const entry of listAt(object, "status", "conditions")) {
+    if (isJsonObject(entry) && entry.type === type) return readCondition(entry);
+  }
+  return undefined;
 }
 
 export function conditionsOf(object: KubeObject): Condition[] {
@@ -23,13 +25,18 @@ export function conditionsOf(object: KubeObject): Condition[] {
 }
 
 function readCondition(entry: Json): Condition {
+  const fields = isJsonObject(entry) ? entry : {};
   return {
-    type: stringAt(entry, "type") ?? "",
-    status: stringAt(entry, "status") ?? "Unknown",
-    reason: stringAt(entry, "reason") ?? "",
-    message: stringAt(entry, "message") ?? "",
-    changedAt: stringAt(entry, "lastTransitionTime") ?? null,
-    updatedAt: stringAt(entry, "lastUpdateTime") ?? null,
-    observedGeneration: numberAt(entry, "observedGeneration"),
+    type: textOf(fields.type) ?? "",
+    status: textOf(fields.status) ?? "Unknown",
+    reason: textOf(fields.reason) ?? "",
+    message: textOf(fields.message) ?? "",
+    changedAt: textOf(fields.lastTransitionTime),
+    updatedAt: textOf(fields.lastUpdateTime),
+    observedGeneration: typeof fields.observedGeneration === "number" ? fields.observedGeneration : undefined,
   };
+}
+
+function textOf(value: Json | undefined): string | null {
+  return typeof value === "string" ? value : null;
 }

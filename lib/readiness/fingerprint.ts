@@ -9,8 +9,8 @@ const EMPTY_MAP = 1;
  * Hashed in place: sorting and serialising for a digest was a third of the judge's time. It only ever tells
  * apart the few templates of one workload, for which 32 bits are plenty.
  */
-export function fingerprint(value: Json | undefined): string {
-  return (hashOf(value, 0) >>> 0).toString(36);
+export function fingerprint(value: Json | undefined): number {
+  return hashOf(value, 0);
 }
 
 function hashOf(value: Json | undefined, depth: number): number {

@@ -2,7 +2,7 @@ import { isEqual } from "@/lib/diff/values";
 import type { Batch } from "@/lib/model/batch";
 import { numberAt, objectAt } from "@/lib/model/json";
 import type { Judge, JudgeContext, JudgeDefinition, PodEvent, Unwatched } from "@/lib/model/judge";
-import { keyOf, type ObjectRef } from "@/lib/model/object-ref";
+import { keyOf, type ObjectRef, refOfKey } from "@/lib/model/object-ref";
 import type { JudgedRequest } from "@/lib/model/request";
 import type { RolloutRun } from "@/lib/model/rollout";
 import type { Millis } from "@/lib/model/time";
@@ -48,8 +48,8 @@ class ReadinessJudge implements Judge {
     this.sight = new Sight(view);
     this.services = new Services(view, this.sight);
     this.unreadServices = view.refs("", "Service");
-    for (const saved of state.values()) {
-      const workload = Workload.restore(saved, view.cluster);
+    for (const [key, saved] of state) {
+      const workload = Workload.restore(refOfKey(view.cluster, key), saved);
       if (workload) this.backlog.add(this.workloads.add(workload));
     }
   }

@@ -1,20 +1,21 @@
 import { z } from "zod";
+import { isEqual } from "@/lib/diff/values";
 import { objectAt, valueAt } from "@/lib/model/json";
 import type { KubeObject } from "@/lib/model/kube-object";
 import type { Millis } from "@/lib/model/time";
 import { fingerprint } from "./fingerprint";
-import type { Counts, KindRule, Verdict } from "./rule";
+import type { KindRule, Verdict } from "./rule";
 
 /** What earlier versions of one life of a workload have shown. */
 export const Memory = z.object({
   generation: z.number().nullable(),
   /** Fingerprints of the template, and of the rest of the spec. */
-  template: z.string(),
-  settings: z.string(),
+  template: z.number(),
+  settings: z.number(),
   /** The revision that last stood for this template. */
   revision: z.string().nullable(),
   /** The latest templates of which a pod has been seen Ready. */
-  verified: z.array(z.string()),
+  verified: z.array(z.number()),
   /** How many pods this template has had available at once, less those scaled away since. */
   completed: z.number(),
   timeout: z.object({ stamp: z.string(), stale: z.boolean() }).nullable(),
@@ -25,14 +26,36 @@ export const Memory = z.object({
 });
 export type Memory = z.infer<typeof Memory>;
 
+type Progress = NonNullable<Memory["progress"]>;
+
 const VERIFIED_KEPT = 4;
+/** Kubernetes counts pods in 32 bits. */
+const UNCOUNTED = 2 ** 31 - 1;
+
+/** The generation only spares a fingerprint, so a new one is no news. */
+export function isSameMemory(a: Memory, b: Memory): boolean {
+  const isSameSpec = a.template === b.template && a.settings === b.settings && a.revision === b.revision;
+  return (
+    isSameSpec &&
+    a.completed === b.completed &&
+    isEqual(a.progress, b.progress) &&
+    isEqual(a.verified, b.verified) &&
+    isEqual(a.timeout, b.timeout)
+  );
+}
 
 /** Forgets what a change of spec has made untrue. A change of annotations raises the generation too, and is none. */
-export function rememberSpec(memory: Memory | null, object: KubeObject, rule: KindRule): Memory {
+export function rememberSpec(
+  memory: Memory | null,
+  object: KubeObject,
+  rule: KindRule,
+  keepsTemplate: boolean,
+): Memory {
   const generation = object.metadata.generation ?? null;
   if (memory && generation !== null && generation === memory.generation) return memory;
 
-  const template = fingerprint(valueAt(object, ...rule.templatePath));
+  const template =
+    memory && keepsTemplate ? memory.template : fingerprint(valueAt(object, ...rule.templatePath));
   // A pause and a resume leave the very spec on which the controller gave its verdict.
   const apart = { [rule.templatePath[1] ?? ""]: null, paused: null };
   const settings = fingerprint({ ...objectAt(object, "spec"), ...apart });
@@ -70,7 +93,7 @@ export function rememberVerdict(
     template: memory.template,
     settings: memory.settings,
     revision: revision ?? memory.revision,
-    verified: isNewlyVerified ? [memory.template, ...verified].slice(0, VERIFIED_KEPT) : verified,
+    verified: isNewlyVerified ? [memory.template].concat(verified.slice(0, VERIFIED_KEPT - 1)) : verified,
     completed: completedAfter(revised ? 0 : memory.completed, verdict, firstSight),
     timeout: timeoutAfter(memory.timeout, verdict),
     progress: revised ? null : memory.progress,
@@ -80,7 +103,8 @@ export function rememberVerdict(
 function completedAfter(completed: number, verdict: Verdict, firstSight: boolean): number {
   const desired = verdict.counts?.desired ?? 0;
   const isAllUpdated = verdict.counts?.updated === verdict.counts?.total;
-  if (verdict.state === "ready" || (firstSight && verdict.completedBefore && isAllUpdated)) return desired;
+  if (verdict.state === "ready" || (firstSight && verdict.completedBefore?.() && isAllUpdated))
+    return desired;
   return Math.min(completed, desired);
 }
 
@@ -95,16 +119,8 @@ function timeoutAfter(known: Memory["timeout"], { timeout, statusCurrent }: Verd
  * Only a new best counts as progress, so pods that come and go in a crash loop do not keep a rollout alive.
  * Readiness starts afresh with each replacement, because replacing a pod costs a ready one.
  */
-export function progressAfter(
-  best: Memory["progress"],
-  verdict: Verdict,
-  now: Millis,
-): NonNullable<Memory["progress"]> {
-  const marks = {
-    at: now,
-    step: verdict.step ?? 0,
-    ...marksOf(verdict.statusCurrent === false ? undefined : verdict.counts),
-  };
+export function progressAfter(best: Memory["progress"], verdict: Verdict, now: Millis): Progress {
+  const marks = marksOf(verdict, now);
   if (!best || marks.step !== best.step) return marks;
   if (marks.updated > best.updated || marks.surplus < best.surplus) {
     return {
@@ -117,8 +133,8 @@ export function progressAfter(
 }
 
 /** Without counters, marks that any counters will beat. */
-function marksOf(counts: Counts | undefined): { updated: number; surplus: number; ready: number } {
-  if (!counts) return { updated: 0, surplus: Number.MAX_SAFE_INTEGER, ready: 0 };
+function marksOf({ counts, statusCurrent, step = 0 }: Verdict, at: Millis): Progress {
+  if (!counts || statusCurrent === false) return { at, step, updated: 0, surplus: UNCOUNTED, ready: 0 };
   const updated = Math.min(counts.updated, counts.desired);
-  return { updated, surplus: counts.total - updated, ready: counts.ready + counts.available };
+  return { at, step, updated, surplus: counts.total - updated, ready: counts.ready + counts.available };
 }

@@ -1,4 +1,4 @@
-import { numberAt, valueAt } from "@/lib/model/json";
+import { type Json, numberAt, objectAt, valueAt } from "@/lib/model/json";
 import type { KubeObject } from "@/lib/model/kube-object";
 import type { SlimPod } from "@/lib/model/pod";
 import { SECOND } from "@/lib/model/time";
@@ -24,14 +24,18 @@ export function hasBeenObserved(object: KubeObject): boolean | null {
 
 /** The counters that Deployments have, and most other kinds copied. */
 export function replicaCounts(object: KubeObject): Counts {
-  const status = (field: string) => numberAt(object, "status", field) ?? 0;
+  const status = objectAt(object, "status");
   return {
     desired: numberAt(object, "spec", "replicas") ?? 1,
-    total: status("replicas"),
-    updated: status("updatedReplicas"),
-    ready: status("readyReplicas"),
-    available: status("availableReplicas"),
+    total: amount(status?.replicas),
+    updated: amount(status?.updatedReplicas),
+    ready: amount(status?.readyReplicas),
+    available: amount(status?.availableReplicas),
   };
+}
+
+function amount(value: Json | undefined): number {
+  return typeof value === "number" ? value : 0;
 }
 
 export function isComplete({ desired, total, updated, available }: Counts): boolean {

@@ -58,8 +58,8 @@ export type Verdict = {
   timeout?: { stamp: string; reason: string; stale: boolean };
   /** When a `progressing` verdict lapses though nothing changes. */
   until?: Millis;
-  /** Signs that the current template had completed, for a workload seen for the first time. */
-  completedBefore?: boolean;
+  /** Signs that the current template had completed, asked only of a workload seen for the first time. */
+  completedBefore?(): boolean;
   /** Held by a partition whose share is done. */
   shareDone?: boolean;
   causes?: Cause[];

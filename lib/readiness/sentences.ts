@@ -22,7 +22,8 @@ export function explain({ reason, message }: Pick<Condition, "reason" | "message
 
 /** Finishes a sentence from its clauses. */
 export function sentence(...clauses: (string | false | undefined)[]): string {
-  const text = clauses.filter(Boolean).join("; ");
+  let text = "";
+  for (const clause of clauses) if (clause) text = text ? `${text}; ${clause}` : clause;
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 }
 

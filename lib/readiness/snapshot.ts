@@ -99,7 +99,8 @@ export class Snapshot implements Surroundings {
       uid: owner.uid,
       kind: owner.kind,
       name: owner.name,
-      template: "",
+      // Unknown, and so equal to no template.
+      template: Number.NaN,
       number: 0,
       refusal: null,
     };

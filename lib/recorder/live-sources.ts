@@ -21,9 +21,10 @@ export type SourceOptions = HiddenWriteOptions & {
 /** What the source flags mean for the recorder itself. */
 export function recorderSettings(
   options: SourceOptions,
-): Pick<PipelineOptions, "strictRedaction" | "podHistory"> {
+): Pick<PipelineOptions, "strictRedaction" | "podHistory" | "hearsRequests"> {
   return {
     strictRedaction: options.strictRedaction,
+    hearsRequests: options.auditLog !== undefined || options.ingestPort !== undefined,
     podHistory: askedNames(options.watch ?? []).some((name) => /^(po|pods?)(\.v1)?\.?$/.test(name)),
   };
 }

@@ -46,7 +46,8 @@ export function createMemoryRecording(cluster: string, onBatch?: (batch: Batch) 
       for (const finding of batch.findings) recording.findings.set(finding.id, finding);
       for (const id of batch.withdrawnFindings) recording.findings.delete(id);
       for (const run of batch.runs) recording.runs.set(run.id, run);
-      for (const { object, value } of batch.rollouts) setOrDelete(recording.rollouts, keyOf(object), value);
+      for (const { object, value } of batch.rollouts)
+        setOrDelete(recording.rollouts, keyOf(object), value && { object, ...value });
       for (const { object, value } of batch.services) setOrDelete(recording.services, keyOf(object), value);
       onBatch?.(batch);
     },

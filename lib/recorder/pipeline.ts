@@ -24,6 +24,8 @@ export type PipelineOptions = {
   signal?: AbortSignal;
   /** Pods are followed in slim form; this records their updates as well. */
   podHistory?: boolean;
+  /** False where no audit or admission source is on. */
+  hearsRequests?: boolean;
   /** Told of an internal fault, after which recording goes on. Without it the fault is thrown. */
   onFault?: (error: unknown) => void;
 };
@@ -107,6 +109,7 @@ export async function createPipeline(options: PipelineOptions): Promise<Pipeline
       new Ledger({
         view,
         redactor,
+        hearsRequests: options.hearsRequests ?? true,
         state,
         emit: (request) => tell((judge) => judge.request?.(request)),
       }),

@@ -2,7 +2,7 @@ import type { StateEntry } from "@/lib/model/batch";
 import type { Json } from "@/lib/model/json";
 import { chunksOf, type Database } from "./database";
 import { indexable } from "./text";
-import { insertInto, lastOfEach } from "./writes/rows";
+import { insertInto, type Value } from "./writes/rows";
 
 const upsertState = insertInto("recorder_state", ["cluster_id", "space", "key", "entry"], {
   key: ["cluster_id", "space", "key"],
@@ -16,11 +16,16 @@ export async function readState(
 ): Promise<Map<string, Json>> {
   const rows = await db
     .selectFrom("recorder_state")
-    .select("entry")
+    .select(["key", "entry"])
     .where("cluster_id", "=", clusterId)
     .where("space", "=", space)
     .execute();
-  return new Map(rows.map(({ entry }) => JSON.parse(entry)));
+  return new Map(
+    rows.map(({ key, entry }) => {
+      const [wholeKey, value] = JSON.parse(entry);
+      return [wholeKey ?? key, value];
+    }),
+  );
 }
 
 export async function writeState(
@@ -28,27 +33,32 @@ export async function writeState(
   clusterId: number,
   entries: StateEntry[],
 ): Promise<void> {
-  const latest = lastOfEach(entries, ({ space, key }) => `${space}\0${key}`);
-  await upsertState(
-    transaction,
-    latest
-      .filter(({ value }) => value !== null)
-      .map(({ space, key, value }) => [clusterId, space, indexable(key), JSON.stringify([key, value])]),
-  );
-
-  const removed = latest.filter(({ value }) => value === null);
-  for (const space of new Set(removed.map((entry) => entry.space))) {
-    for (const chunk of chunksOf(removed.filter((entry) => entry.space === space))) {
+  for (const [space, values] of latestBySpace(entries)) {
+    const rows: Value[][] = [];
+    const removed: string[] = [];
+    for (const [wholeKey, value] of values) {
+      const key = indexable(wholeKey);
+      if (value === null) removed.push(key);
+      else rows.push([clusterId, space, key, JSON.stringify([key === wholeKey ? null : wholeKey, value])]);
+    }
+    await upsertState(transaction, rows);
+    for (const keys of chunksOf(removed)) {
       await transaction.db
         .deleteFrom("recorder_state")
         .where("cluster_id", "=", clusterId)
         .where("space", "=", space)
-        .where(
-          "key",
-          "in",
-          chunk.map(({ key }) => indexable(key)),
-        )
+        .where("key", "in", keys)
         .execute();
     }
   }
+}
+
+function latestBySpace(entries: StateEntry[]): Map<string, Map<string, Json>> {
+  const spaces = new Map<string, Map<string, Json>>();
+  for (const { space, key, value } of entries) {
+    const values = spaces.get(space);
+    if (values) values.set(key, value);
+    else spaces.set(space, new Map([[key, value]]));
+  }
+  return spaces;
 }

@@ -250,7 +250,7 @@ export type Tables = {
     body: JsonText;
   };
 
-  /** `body` is a Rollout. */
+  /** `body` is a Standing. */
   rollouts: { object_id: number; state: RolloutState; body: JsonText };
 
   /** `body` is a ServiceBackends. */
@@ -267,6 +267,6 @@ export type Tables = {
     body: JsonText;
   };
 
-  /** The recorder's own memory. `entry` is [key, value], because `key` may have been shortened. */
+  /** The recorder's own memory. `entry` is [whole key, value]; the first is null unless `key` had to be altered. */
   recorder_state: { cluster_id: number; space: string; key: string; entry: JsonText };
 };

@@ -4,6 +4,7 @@ import {
   abridgeChange,
   BOOKKEEPING,
   type Move,
+  newMove,
   newWrite,
   type Write,
   writerOf,
@@ -37,13 +38,14 @@ export function takeIn(update: RecordedUpdate, subject: Subject | undefined, vie
   if (changes.length === 0 && isKubernetes(update.writer)) return { moves: [], expected: "reaction" };
 
   const isEmpty = changes.every(({ nature }) => nature === "equivalent");
-  const kept = (changes.length === 0 ? [NO_CHANGE] : changes).flatMap((change, i) => {
+  const kept: { change: Change; role: Role }[] = [];
+  (changes.length === 0 ? [NO_CHANGE] : changes).forEach((change, i) => {
     const role = roles[i] ?? "edit";
-    if (change.path.length > LONGEST_PATH || (change.nature === "equivalent" && !isEmpty)) return [];
+    if (change.path.length > LONGEST_PATH || (change.nature === "equivalent" && !isEmpty)) return;
     // After a gap, the writes in between may have been anything.
-    if (update.afterGap && (isEmpty || isStatusPath(change.path))) return [];
+    if (update.afterGap && (isEmpty || isStatusPath(change.path))) return;
     const last = subject?.tracks.get(change.path)?.moves.at(-1);
-    return isWorthKeeping(update, change, role, roles, last) ? [{ change, role }] : [];
+    if (isWorthKeeping(update, change, role, roles, last)) kept.push({ change, role });
   });
   if (kept.length === 0) return { moves: [], expected };
 
@@ -51,9 +53,11 @@ export function takeIn(update: RecordedUpdate, subject: Subject | undefined, vie
   write.resourceVersion = update.resourceVersion;
   write.progress = roles.includes("counter");
   const moves = kept.slice(0, MOVES_PER_WRITE).map(({ change, role }) => {
-    const move: Move = { write, change: abridgeChange(change) };
-    if (role === "scaler") move.via = "scaler";
-    if (role === "native") move.via = "native";
+    const move = newMove(
+      write,
+      abridgeChange(change),
+      role === "scaler" || role === "native" ? role : undefined,
+    );
     markVolatility(move, change);
     write.rolls ||= rolls(update, change);
     write.disrupts ||= write.rolls || disrupts(update, change);
@@ -64,9 +68,9 @@ export function takeIn(update: RecordedUpdate, subject: Subject | undefined, vie
 }
 
 function volatileNames(moves: Move[], write: Write, subject: Subject | undefined): Move[] {
-  const edits = moves.flatMap(({ change, via }) => (via ? [] : change));
+  const edits = moves.filter(({ via }) => !via).map(({ change }) => change);
   return renamesIn(edits, (path) => !subject?.tracks.has(path)).flatMap((change) => {
-    const move: Move = { write, change };
+    const move = newMove(write, change);
     markVolatility(move, change);
     return move.timeLike || move.token ? move : [];
   });

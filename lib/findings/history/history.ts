@@ -1,10 +1,10 @@
 import type { StateEntry } from "@/lib/model/batch";
 import type { Json } from "@/lib/model/json";
-import { keyOf } from "@/lib/model/object-ref";
+import { keyOf, refOfKey } from "@/lib/model/object-ref";
 import { HOUR, type Millis, SECOND } from "@/lib/model/time";
 import type { Move, Write } from "./move";
 import { movesOf, SavedTrack, savedTrack } from "./saved-track";
-import { bytesOf, lastTimeOf, type Subject, type Track } from "./track";
+import { bytesOf, lastTimeOf, SUBJECT_BYTES, type Subject, TRACK_BYTES, type Track } from "./track";
 
 /** Writes further apart than this are not one pattern. It lets through hourly loops, but not a nightly scale-down. */
 export const LONGEST_GAP = 3 * HOUR;
@@ -12,10 +12,11 @@ const MOVES_KEPT = 8;
 /** A loop keeps more, as its evidence. */
 const LOOP_MOVES_KEPT = 16;
 const TRACKS_PER_OBJECT = 64;
-const MAX_BYTES = 32 * 2 ** 20;
+const MAX_BYTES = 16 * 2 ** 20;
 const PREFIX = "track/";
 
 type Identity = Omit<Subject, "tracks">;
+type Found = Omit<Track, "subject"> & { identity: Identity };
 
 /** The recent moves of every field that moved, within a fixed budget of memory. */
 export class History {
@@ -23,18 +24,18 @@ export class History {
   private readonly byOwner = new Map<string, Set<Subject>>();
   /** Every track, the longest unmoved first. */
   private readonly tracks = new Set<Track>();
-  /** By state key; null once forgotten. */
-  private readonly unsaved = new Map<string, Track | null>();
+  private readonly unsaved = new Set<Track>();
+  /** The state keys of tracks that are gone. */
+  private forgotten: string[] = [];
   private bytes = 0;
   private expiredAt: Millis = 0;
 
-  constructor(state: Map<string, Json>) {
-    const saved = [...state].flatMap(([key, value]) =>
-      key.startsWith(PREFIX) ? [this.parse(key, value)] : [],
+  constructor(cluster: string, state: Map<string, Json>) {
+    const found = [...state].flatMap(([key, value]) =>
+      key.startsWith(PREFIX) ? this.parse(cluster, key, value) : [],
     );
     const writes = new Map<string, Write>();
-    const movedAt = ({ moves }: SavedTrack) => moves.at(-1)?.at ?? 0;
-    for (const track of saved.flat().sort((a, b) => movedAt(a) - movedAt(b))) this.restore(track, writes);
+    for (const track of found.sort((a, b) => lastTimeOf(a) - lastTimeOf(b))) this.restore(track, writes);
   }
 
   subject(key: string | null): Subject | undefined {
@@ -51,18 +52,21 @@ export class History {
 
   record(identity: Identity, move: Move): Track {
     const track = this.trackOf(identity, move.change.path);
-    this.bytes += bytesOf([move]);
-    track.moves.push(move);
-    if (track.moves.length > (track.loop ? LOOP_MOVES_KEPT : MOVES_KEPT))
-      this.bytes -= bytesOf(track.moves.splice(0, 1));
+    const last = track.moves.at(-1)?.change;
+    // Equal texts become one.
+    if (last && last.after === move.change.before) move.change.before = last.after;
+    const surplus = track.moves.length >= (track.loop ? LOOP_MOVES_KEPT : MOVES_KEPT) ? 1 : 0;
+    this.bytes += bytesOf([move]) - bytesOf(track.moves.slice(0, surplus));
+    // A list that is pushed to keeps room for sixteen more.
+    track.moves = track.moves.slice(surplus).concat(move);
     this.tracks.delete(track);
     this.tracks.add(track);
-    this.save(track);
+    this.unsaved.add(track);
     return track;
   }
 
   save(track: Track): void {
-    if (this.tracks.has(track)) this.unsaved.set(stateKey(track), track);
+    if (this.tracks.has(track)) this.unsaved.add(track);
   }
 
   /** For a write whose writer or cost has changed. */
@@ -75,11 +79,13 @@ export class History {
   forget(track: Track): void {
     if (!this.tracks.delete(track)) return;
     const { subject } = track;
-    this.bytes -= bytesOf(track.moves);
-    this.unsaved.set(stateKey(track), null);
+    this.bytes -= TRACK_BYTES + bytesOf(track.moves);
+    this.unsaved.delete(track);
+    this.forgotten.push(stateKey(track));
     subject.tracks.delete(track.path);
     if (subject.tracks.size > 0) return;
     this.subjects.delete(subject.key);
+    this.bytes -= SUBJECT_BYTES;
     this.setOwner(subject, null);
   }
 
@@ -106,13 +112,14 @@ export class History {
   }
 
   drain(space: string, state: StateEntry[]): void {
-    for (const [key, track] of this.unsaved) state.push({ space, key, value: track && savedTrack(track) });
+    for (const key of this.forgotten) state.push({ space, key, value: null });
+    for (const track of this.unsaved) state.push({ space, key: stateKey(track), value: savedTrack(track) });
+    this.forgotten = [];
     this.unsaved.clear();
   }
 
   private trackOf(identity: Identity, path: string): Track {
-    const subject = this.subjects.get(identity.key) ?? { ...identity, owner: null, tracks: new Map() };
-    this.subjects.set(subject.key, subject);
+    const subject = this.subjects.get(identity.key) ?? this.addSubject(identity);
     subject.workload = identity.workload;
     if (subject.owner !== identity.owner) this.setOwner(subject, identity.owner);
     const known = subject.tracks.get(path);
@@ -120,7 +127,15 @@ export class History {
     if (subject.tracks.size >= TRACKS_PER_OBJECT) this.forgetStalest(subject);
     const track: Track = { subject, path, moves: [], loop: null };
     subject.tracks.set(path, track);
+    this.bytes += TRACK_BYTES;
     return track;
+  }
+
+  private addSubject({ key, object, workload }: Identity): Subject {
+    const subject = { key, object, owner: null, workload, tracks: new Map() };
+    this.subjects.set(key, subject);
+    this.bytes += SUBJECT_BYTES;
+    return subject;
   }
 
   private forgetStalest(subject: Subject): void {
@@ -140,24 +155,30 @@ export class History {
   }
 
   /** A track that another version of kubechurn wrote costs a few writes to learn again, so it is dropped. */
-  private parse(key: string, value: Json): SavedTrack[] {
+  private parse(cluster: string, stateKey: string, value: Json): Found[] {
     const { data } = SavedTrack.safeParse(value);
-    if (!data) this.unsaved.set(key, null);
-    return data ? [data] : [];
+    if (!data) {
+      this.forgotten.push(stateKey);
+      return [];
+    }
+    const object = refOfKey(cluster, stateKey.slice(PREFIX.length));
+    const key = keyOf(object);
+    const path = stateKey.slice(PREFIX.length + key.length + 1);
+    const { owner = null, workload = key, loop = null } = data;
+    return [{ identity: { key, object, owner, workload }, path, loop, moves: movesOf(path, data) }];
   }
 
-  private restore(saved: SavedTrack, writes: Map<string, Write>): void {
-    const { object, owner, workload, path, loop } = saved;
-    const moves = movesOf(saved);
-    const track = this.trackOf({ key: keyOf(object), object, owner, workload }, path);
+  private restore({ identity, path, loop, moves }: Found, writes: Map<string, Write>): void {
+    const track = this.trackOf(identity, path);
     for (const move of moves) {
       // Each track saved its own copy of a write that they share.
       const key = `${track.subject.key}/${move.write.resourceVersion}/${move.write.type}`;
       const shared = writes.get(key) ?? move.write;
       shared.caseId ??= move.write.caseId;
       writes.set(key, shared);
-      track.moves.push({ ...move, write: shared });
+      move.write = shared;
     }
+    track.moves = moves;
     track.loop = loop;
     this.bytes += bytesOf(moves);
     this.tracks.add(track);

@@ -1,9 +1,10 @@
 import { digest } from "@/lib/findings/identity";
 import type { Change } from "@/lib/model/change";
 import type { Json } from "@/lib/model/json";
+import { Pool } from "@/lib/model/pool";
 import type { Millis } from "@/lib/model/time";
 import type { UpdateType } from "@/lib/model/update";
-import type { Writer } from "@/lib/model/writer";
+import { isSameWriter, type Writer } from "@/lib/model/writer";
 
 /** The field that "moves" when an object is deleted and made again. */
 export const LIFE = "metadata.uid";
@@ -29,9 +30,21 @@ export type Write = {
   caseId: string | null;
 };
 
+const WRITERS = new Pool<Writer>(isSameWriter);
+
 export function newWrite(time: Millis, writer: Writer): Write {
-  const effects = { rolls: false, disrupts: false, progress: false, followers: 0, pods: 0 };
-  return { time, resourceVersion: "", type: "updated", writer, ...effects, caseId: null };
+  return {
+    time,
+    resourceVersion: "",
+    type: "updated",
+    writer: WRITERS.share(`${writer.user ?? writer.name}/${writer.subresource}/${writer.confidence}`, writer),
+    rolls: false,
+    disrupts: false,
+    progress: false,
+    followers: 0,
+    pods: 0,
+    caseId: null,
+  };
 }
 
 /** What one write did to one field. */
@@ -48,6 +61,11 @@ export type Move = {
   addresses?: Record<string, string>;
 };
 
+/** With a place for each mark: a field that is added later costs five times the memory. */
+export function newMove(write: Write, change: Change, via?: Move["via"]): Move {
+  return { write, change, via, timeLike: undefined, token: undefined };
+}
+
 const LONGEST_VALUE = 1000;
 
 /** Values are kept for hours, so a long one gives way to its beginning and a hash that still tells it from others. */
@@ -61,9 +79,7 @@ function abridge(value: Json | undefined): Json | undefined {
 }
 
 export function abridgeChange({ path, op, before, after, nature, writer }: Change): Change {
-  const change: Change = { path, op, nature };
-  if (before !== undefined) change.before = abridge(before);
-  if (after !== undefined) change.after = abridge(after);
+  const change: Change = { path, op, nature, before: abridge(before), after: abridge(after) };
   if (writer) change.writer = writer;
   return change;
 }

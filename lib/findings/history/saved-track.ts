@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { type Change, Nature } from "@/lib/model/change";
 import { Json } from "@/lib/model/json";
-import { ObjectRef } from "@/lib/model/object-ref";
 import { UpdateType } from "@/lib/model/update";
-import { UNKNOWN_WRITER, Writer } from "@/lib/model/writer";
+import { isSameWriter, UNKNOWN_WRITER, Writer } from "@/lib/model/writer";
 import type { Move, Write } from "./move";
 import type { Track } from "./track";
 
 /** A track is saved whole each time it moves, so a saved move leaves out all that is usual or that another says. */
 const SavedMove = z.object({
+  /** Since the move before, or for the first since the epoch. */
   at: z.number(),
   rv: z.string(),
   /** Places in the track's list of writers: of the write, and of the change where that differs. */
@@ -32,18 +32,18 @@ const SavedMove = z.object({
 });
 type SavedMove = z.infer<typeof SavedMove>;
 
+/** Its key names the object and the path. */
 export const SavedTrack = z.object({
-  object: ObjectRef,
-  owner: z.string().nullable(),
-  workload: z.string(),
-  path: z.string(),
-  loop: z.string().nullable(),
+  owner: z.string().optional(),
+  /** Where that is not the object itself. */
+  workload: z.string().optional(),
+  loop: z.string().optional(),
   writers: z.array(Writer),
   moves: z.array(SavedMove).min(1),
 });
 export type SavedTrack = z.infer<typeof SavedTrack>;
 
-export function savedTrack({ subject, path, moves, loop }: Track): SavedTrack {
+export function savedTrack({ subject, moves, loop }: Track): SavedTrack {
   const writers: Writer[] = [];
   function placeOf(writer: Writer): number {
     const place = writers.findIndex((known) => isSameWriter(known, writer));
@@ -51,7 +51,7 @@ export function savedTrack({ subject, path, moves, loop }: Track): SavedTrack {
   }
   const saved = moves.map(({ write, change, via, timeLike, token, addresses }, i) => {
     const move: SavedMove = {
-      at: write.time,
+      at: write.time - (moves[i - 1]?.write.time ?? 0),
       rv: write.resourceVersion,
       by: placeOf(write.writer),
       to: change.after,
@@ -73,12 +73,17 @@ export function savedTrack({ subject, path, moves, loop }: Track): SavedTrack {
     if (write.caseId) move.caseId = write.caseId;
     return move;
   });
-  const { object, owner, workload } = subject;
-  return { object, owner, workload, path, loop, writers, moves: saved };
+  const track: SavedTrack = { writers, moves: saved };
+  if (subject.owner !== null) track.owner = subject.owner;
+  if (subject.workload !== subject.key) track.workload = subject.workload;
+  if (loop !== null) track.loop = loop;
+  return track;
 }
 
-export function movesOf({ path, writers, moves }: SavedTrack): Move[] {
+export function movesOf(path: string, { writers, moves }: SavedTrack): Move[] {
+  let time = 0;
   return moves.map((move, i) => {
+    time += move.at;
     const before = move.from ? move.from[0] : moves[i - 1]?.to;
     const change: Change = {
       path,
@@ -89,7 +94,7 @@ export function movesOf({ path, writers, moves }: SavedTrack): Move[] {
     };
     if (move.changeBy !== undefined) change.writer = writers[move.changeBy];
     const write: Write = {
-      time: move.at,
+      time,
       resourceVersion: move.rv,
       type: move.type ?? "updated",
       writer: writers[move.by] ?? UNKNOWN_WRITER,
@@ -115,11 +120,4 @@ function opOf({ reorder, to }: SavedMove, before: Json | undefined): Change["op"
   if (reorder) return "reorder";
   if (before === undefined && to !== undefined) return "add";
   return before !== undefined && to === undefined ? "remove" : "replace";
-}
-
-function isSameWriter(a: Writer, b: Writer): boolean {
-  const isSameParty = a.name === b.name && a.user === b.user && a.as === b.as;
-  return (
-    isSameParty && a.confidence === b.confidence && a.subresource === b.subresource && a.basis === b.basis
-  );
 }

@@ -21,18 +21,19 @@ export type Track = {
   loop: string | null;
 };
 
-export function lastTimeOf(track: Track): number {
+export function lastTimeOf(track: Pick<Track, "moves">): number {
   return track.moves.at(-1)?.write.time ?? 0;
 }
 
-const MOVE_BYTES = 350;
+export const SUBJECT_BYTES = 280;
+export const TRACK_BYTES = 140;
+const MOVE_BYTES = 270;
 const COMPOSITE_BYTES = 600;
 
 /** A rough size in memory, cheap enough to take on every write. */
 export function bytesOf(moves: Move[]): number {
   let bytes = 0;
-  for (const { change } of moves)
-    bytes += MOVE_BYTES + change.path.length + sizeOf(change.before) + sizeOf(change.after);
+  for (const { change } of moves) bytes += MOVE_BYTES + sizeOf(change.before) + sizeOf(change.after);
   return bytes;
 }
 

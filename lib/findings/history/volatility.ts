@@ -48,6 +48,7 @@ function differingWord(before: string, after: string): string | undefined {
   while (tail > 0 && LETTER_OR_DIGIT.test(after.charAt(after.length - tail))) tail--;
   const word = after.slice(head, after.length - tail);
   if (differing < word.length * 0.55 || !TOKEN.test(word) || QUANTITY.test(word)) return undefined;
+  if (word.length === after.length && word.length <= TOKEN_KEPT) return after;
   // Spreading makes a copy; a slice alone would keep the whole text alive.
   return [...word.slice(0, TOKEN_KEPT)].join("");
 }

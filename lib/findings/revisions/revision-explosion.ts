@@ -20,13 +20,15 @@ const COLLISIONS = LOOP_WRITES - 1;
 
 /** The owner's explosion, while it lasts. */
 export function activeExplosion(owner: ObjectRef, { casebook }: Bench): RevisionCase | undefined {
-  const entry = casebook.get(findingId(owner, "revision-explosion"));
+  const entry = casebook.on(keyOf(owner)).find(({ type }) => type === "revision-explosion");
   return entry?.kind === "revisions" && entry.state === "active" ? entry : undefined;
 }
 
 /** Revisions multiply while the template stands still. Answers whether they do. */
 export function findExplosion(survey: Survey, bench: Bench): boolean {
-  const { owner, object, revisions, arrivals, collidedAt } = survey;
+  const { owner, revisions, arrivals, collidedAt } = survey;
+  if (revisions.length < LOOP_WRITES && collidedAt === null) return false;
+  const object = survey.object();
   const collisionCount = numberAt(object, "status", "collisionCount") ?? null;
   const run = surplusOf(survey, bench);
   const collides = collidedAt !== null && (collisionCount ?? 0) >= COLLISIONS;
@@ -77,7 +79,7 @@ export function continueExplosion(entry: RevisionCase, news: Omit<Survey, "revis
   entry.count += times.length;
   entry.cost.writes += times.length;
   entry.cost.rollouts += times.length;
-  entry.collisionCount = numberAt(news.object, "status", "collisionCount") ?? null;
+  entry.collisionCount = numberAt(news.object(), "status", "collisionCount") ?? null;
   const last = times.reduce((a, b) => Math.max(a, b), news.collidedAt ?? entry.lastSeen);
   if (times.length > 0 && last > entry.lastSeen) entry.period = (last - entry.lastSeen) / times.length;
   entry.lastSeen = Math.max(entry.lastSeen, last);
@@ -95,7 +97,8 @@ function takeOverEffects(entry: RevisionCase, workload: string, time: Millis, { 
 
 /** The latest run of revisions that no change of the owner accounts for. */
 function surplusOf(survey: Survey, bench: Bench): Revision[] {
-  const { object, revisions, arrivals } = survey;
+  const { revisions, arrivals } = survey;
+  const object = survey.object();
   const isNews = (run: Revision[]) => run.some(({ name }) => arrivals.has(name));
   const copies = lastRun(revisions, (a, b) => isEqual(a.content, b.content));
   if (isNews(copies)) return copies;
@@ -160,7 +163,8 @@ function unprovoked(
 }
 
 /** How a revision's template differs from its parent's. */
-function mutationOf({ content }: Revision, { object }: Survey): Change[] {
+function mutationOf({ content }: Revision, survey: Survey): Change[] {
+  const object = survey.object();
   const template = objectAt(content, "spec", "template");
   if (!object || !template || !objectAt(object, "spec", "template")) return [];
   const changes = diffObjects(templateOf(object), { spec: { template } });

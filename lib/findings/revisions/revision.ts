@@ -14,6 +14,7 @@ export type Revision = {
 
 /** The label by which a controller tells its ReplicaSets apart. It is computed from the rest. */
 const HASH_LABEL = /(?:^|[-/])(?:pod-template|controller-revision)-hash$/;
+const OWN_ANNOTATION = /^(?:deployment\.kubernetes|rollout\.argoproj)\.io\//;
 
 export function revisionOf(object: KubeObject): Revision {
   const isReplicaSet = object.kind === "ReplicaSet";
@@ -28,12 +29,11 @@ export function revisionOf(object: KubeObject): Revision {
 
 export function numberOf(object: KubeObject): number {
   if (object.kind !== "ReplicaSet") return numberAt(object, "revision") ?? 0;
-  const annotations = Object.entries(objectAt(object, "metadata", "annotations") ?? {});
-  const numbered = annotations.filter(([key]) => key.endsWith("/revision"));
+  const annotations = objectAt(object, "metadata", "annotations") ?? {};
+  const numbered = Object.keys(annotations).filter((key) => key.endsWith("/revision"));
   // A Deployment copies its own annotations to its ReplicaSets, and any of those may end alike.
-  const own =
-    numbered.find(([key]) => /^(?:deployment\.kubernetes|rollout\.argoproj)\.io\//.test(key)) ?? numbered[0];
-  return Number(own?.[1]) || 0;
+  const own = numbered.find((key) => OWN_ANNOTATION.test(key)) ?? numbered[0];
+  return Number(own && annotations[own]) || 0;
 }
 
 /** A workload's or a ReplicaSet's pod template, as a revision's content. */

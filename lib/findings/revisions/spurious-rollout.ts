@@ -51,7 +51,8 @@ function causeOf({ changes, arrival }: Rollout, survey: Survey, bench: Bench): W
   return write;
 }
 
-export function presumedWriter(changes: Change[], arrival: Arrival, { object }: Survey): Writer {
+export function presumedWriter(changes: Change[], arrival: Arrival, survey: Survey): Writer {
+  const object = survey.object();
   const isControllers = reasonsOf(changes)[0] === "null-creation-time" || changes.length === 0;
   if (arrival.seen !== "listed" && (isControllers || (object && arrival.seen === "live")))
     return arrival.writer;
@@ -110,9 +111,8 @@ function hasOtherCause(
 }
 
 function withdrawParts({ object, owner }: Survey, { casebook, view }: Bench): void {
-  const parts = object?.metadata.uid
-    ? view.childrenOf(object.metadata.uid).filter(({ kind }) => kind === "StatefulSet")
-    : [];
+  const uid = object()?.metadata.uid;
+  const parts = uid ? view.childrenOf(uid).filter(({ kind }) => kind === "StatefulSet") : [];
   for (const { metadata } of parts) {
     const key = keyOf({
       group: "apps",

@@ -16,8 +16,8 @@ export type Arrival = { time: Millis; seen: RevisionCase["seen"]; writer: Writer
 /** One owner's revisions, once news of them has settled. */
 export type Survey = {
   owner: ObjectRef;
-  /** The owner itself, where it is watched. */
-  object: KubeObject | undefined;
+  /** The owner itself, where it is watched. Reading it is costly, and most surveys need not. */
+  object(): KubeObject | undefined;
   /** The key of the workload whose pods these revisions make. */
   workload: string;
   /** Oldest first, with those that were deleted lately. */
@@ -67,7 +67,7 @@ export function blankCase(
     lastSeen: time,
     period: null,
     cost: { writes: 0, rollouts: 0, pods: 0 },
-    createdAt: survey.object?.metadata.creationTimestamp ?? "",
+    createdAt: survey.object()?.metadata.creationTimestamp ?? "",
     revisionKind:
       survey.revisions[0]?.kind ?? (survey.owner.kind === "Deployment" ? "ReplicaSet" : "ControllerRevision"),
     before: "",

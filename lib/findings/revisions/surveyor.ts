@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isRevisionKind } from "@/lib/findings/activity/native";
 import type { StateEntry } from "@/lib/model/batch";
 import { isJsonObject, type Json, type JsonObject, numberAt } from "@/lib/model/json";
-import { groupOf, ownerOf } from "@/lib/model/kube-object";
+import { groupOf, type KubeObject, ownerOf } from "@/lib/model/kube-object";
 import { keyOf, ObjectRef } from "@/lib/model/object-ref";
 import { DAY, type Millis } from "@/lib/model/time";
 import type { RecordedUpdate } from "@/lib/model/update";
@@ -51,6 +51,8 @@ export class Surveyor {
   private readonly unsaved = new Set<string>();
   /** While lists are coming in, an owner's revisions may be split between two pages. */
   private listedAt: Millis = 0;
+  /** No news has settled before this. Finding the first of a map that keeps losing it is too slow to do for every update. */
+  private dueAt: Millis = 0;
 
   constructor(
     state: Map<string, Json>,
@@ -68,22 +70,21 @@ export class Surveyor {
     if (type === "deleted" && this.bereft.delete(update.uid)) this.unsaved.add(update.uid);
     if (isRevisionKind(object)) {
       this.revisionChanged(update);
-    } else if (
-      before &&
-      (numberAt(after, "status", "collisionCount") ?? 0) > (numberAt(before, "status", "collisionCount") ?? 0)
-    ) {
+    } else if (before && collisionsOf(after) > collisionsOf(before)) {
       this.newsOf(update.uid, object, update).collidedAt = time;
     }
   }
 
   advance(now: Millis): void {
-    if (this.waiting.size === 0 || now < this.listedAt + SETTLING) return;
+    if (this.waiting.size === 0 || now < this.dueAt || now < this.listedAt + SETTLING) return;
     for (const [uid, news] of this.waiting) {
-      if (news.time + SETTLING > now) return;
+      this.dueAt = news.time + SETTLING;
+      if (this.dueAt > now) return;
       this.waiting.delete(uid);
       this.unsaved.add(uid);
       this.survey(uid, news);
     }
+    this.dueAt = 0;
   }
 
   drain(space: string, state: StateEntry[]): void {
@@ -96,9 +97,11 @@ export class Surveyor {
   }
 
   private revisionChanged(update: RecordedUpdate): void {
-    const { object, type, before, after, time, writer } = update;
+    const { object, type, before, after, time, writer, category } = update;
+    if (type === "updated" && before && (category === "status" || numberOf(after) <= numberOf(before)))
+      return;
     const owner = ownerOf(after);
-    if (!owner || (type === "updated" && before && numberOf(after) <= numberOf(before))) return;
+    if (!owner) return;
     const ref = { ...object, group: groupOf(owner.apiVersion), kind: owner.kind, name: owner.name };
     const news = this.newsOf(owner.uid, ref, update);
     if (type === "deleted") {
@@ -123,7 +126,13 @@ export class Surveyor {
   private survey(uid: string, news: News): void {
     const { view } = this.bench;
     const { owner, workload, collidedAt } = news;
-    const brief = { owner, workload, collidedAt, object: view.byUid(uid), arrivals: new Map(news.arrivals) };
+    const brief = {
+      owner,
+      workload,
+      collidedAt,
+      object: () => view.byUid(uid),
+      arrivals: new Map(news.arrivals),
+    };
     const explosion = activeExplosion(owner, this.bench);
     if (explosion && isEventful(news)) continueExplosion(explosion, brief, this.bench);
     if (explosion) return;
@@ -139,8 +148,8 @@ export class Surveyor {
     }
 
     const newest = survey.revisions.at(-1);
-    const mayLiveOn = brief.object !== undefined || !view.observes(owner.group, owner.kind, owner.namespace);
-    if (newest && !live.includes(newest) && mayLiveOn)
+    if (!newest || live.includes(newest)) return;
+    if (brief.object() || !view.observes(owner.group, owner.kind, owner.namespace))
       this.keep(uid, { ...news, arrivals: [], collidedAt: null, deleted: [newest] });
   }
 
@@ -152,6 +161,10 @@ export class Surveyor {
       this.unsaved.add(oldest);
     }
   }
+}
+
+function collisionsOf(owner: KubeObject): number {
+  return numberAt(owner, "status", "collisionCount") ?? 0;
 }
 
 function isEventful(news: News): boolean {

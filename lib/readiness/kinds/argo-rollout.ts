@@ -47,7 +47,7 @@ function judge(subject: Subject): Verdict {
       countsProveTemplate(counts) || pods?.some((pod) => pod.templateHash === hash && hasBeenReady(pod)),
     deadline: isAnalysing(object) ? null : seconds && seconds * SECOND,
     keepsDeadline: true,
-    completedBefore: isPromoted(object) && lostAPod(pods),
+    completedBefore: () => isPromoted(object) && lostAPod(pods),
   };
 }
 

@@ -32,7 +32,7 @@ function judge(subject: Subject): Verdict {
     statusCurrent,
     counts,
     proven: countsProveTemplate(counts) || updatedPods?.some(hasBeenReady),
-    completedBefore: lostAPod(pods),
+    completedBefore: () => lostAPod(pods),
   };
 }
 

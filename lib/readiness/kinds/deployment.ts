@@ -54,7 +54,7 @@ function judge(subject: Subject): Verdict {
     // Once a rollout has completed or timed out, the controller times nothing until it moves again.
     keepsDeadline:
       deadline !== undefined && !completed && !(timeout && progressing && isEditedSince(object, progressing)),
-    completedBefore: completed && !isScalingUp(subject, counts, progressing),
+    completedBefore: () => completed && !isScalingUp(subject, counts, progressing),
   };
 }
 

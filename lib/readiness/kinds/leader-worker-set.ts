@@ -46,7 +46,7 @@ function judge(subject: Subject): Verdict {
     statusCurrent,
     counts,
     proven: countsProveTemplate(counts) && !(updating && isComplete(counts)),
-    completedBefore: !updating && lostAPod(pods),
+    completedBefore: () => !updating && lostAPod(pods),
     causes: causesOf(object),
   };
 }

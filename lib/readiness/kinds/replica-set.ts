@@ -19,6 +19,6 @@ function judge(subject: Subject): Verdict {
     statusCurrent,
     counts,
     proven: counts.ready > 0,
-    completedBefore: lostAPod(subject.pods),
+    completedBefore: () => lostAPod(subject.pods),
   };
 }

@@ -38,7 +38,7 @@ function judge(subject: Subject): Verdict {
     revision,
     // The ready counter includes terminating pods and the updated one does not, which only weakens the proof.
     proven: countsProveTemplate(counts) || updatedPods?.some(hasBeenReady),
-    completedBefore: lostAPod(pods),
+    completedBefore: () => lostAPod(pods),
     causes: isOnDelete(object) || isOrdered(object) ? podsToDelete(subject) : [],
   };
 }

@@ -50,28 +50,39 @@ export class Family implements Surroundings {
   }
 
   /** Takes in a child's update, and answers the owners for whom something changed. */
-  see({ uid, type, after, category }: RecordedUpdate): string[] {
+  see({ uid, object, type, before, after }: RecordedUpdate): string[] {
     const formerOwner = this.owners.get(uid);
+    const former = formerOwner
+      ? this.children.get(formerOwner)?.find((child) => child.uid === uid)
+      : undefined;
     const owner = type === "deleted" ? undefined : ownerOf(after)?.uid;
-    const siblings = this.children.get(formerOwner ?? "") ?? [];
-    const former = siblings.find((child) => child.uid === uid);
-    const keepsTemplate = category === "status" || category === "metadata" || category === "bookkeeping";
-    const family = owner === undefined ? undefined : this.children.get(owner);
-    const child = family && childOf(after, keepsTemplate ? former?.template : undefined);
+    const isFollowed = owner !== undefined && (owner === formerOwner || this.children.has(owner));
+    const child =
+      isFollowed && childOf(after, before && former ? { object: before, child: former } : undefined);
     if (owner === formerOwner && child && former && isSame(child, former)) return [];
 
-    if (former) siblings.splice(siblings.indexOf(former), 1);
-    this.owners.delete(uid);
-    if (owner && child) {
-      family.push(child);
-      this.owners.set(uid, owner);
-    }
+    if (formerOwner) this.remove(formerOwner, uid);
+    // The update's own strings are held anyway, while those of its body would be kept only for this.
+    if (owner && child) this.add(owner, { ...child, uid, name: object.name });
     return [formerOwner, owner].filter((affected) => affected !== undefined);
   }
 
   forget(ownerUid: string): void {
     for (const child of this.children.get(ownerUid) ?? []) this.owners.delete(child.uid);
     this.children.delete(ownerUid);
+  }
+
+  /** Lists are copied, because one that is pushed to keeps room for sixteen more. */
+  private add(ownerUid: string, child: Child): void {
+    this.children.set(ownerUid, this.childrenOf(ownerUid).concat(child));
+    this.owners.set(child.uid, ownerUid);
+  }
+
+  private remove(ownerUid: string, childUid: string): void {
+    const children = this.childrenOf(ownerUid);
+    const index = children.findIndex(({ uid }) => uid === childUid);
+    if (index >= 0) this.children.set(ownerUid, children.toSpliced(index, 1));
+    this.owners.delete(childUid);
   }
 }
 

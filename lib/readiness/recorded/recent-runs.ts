@@ -2,7 +2,8 @@ import type { Batch } from "@/lib/model/batch";
 import type { RolloutRun } from "@/lib/model/rollout";
 import type { Writer } from "@/lib/model/writer";
 
-const MAX_RUNS = 1000;
+/** Up to twice as many are held: finding the oldest is too slow to do for every run. */
+const RUNS_KEPT = 1000;
 
 /** Audit can name a writer half a minute after the write, by when a short rollout is over. */
 export class RecentRuns {
@@ -30,8 +31,9 @@ export class RecentRuns {
   private keep(run: RolloutRun): void {
     this.runs.delete(run.id);
     this.runs.set(run.id, run);
+    if (this.runs.size <= 2 * RUNS_KEPT) return;
     for (const oldest of this.runs.keys()) {
-      if (this.runs.size <= MAX_RUNS) break;
+      if (this.runs.size <= RUNS_KEPT) break;
       this.runs.delete(oldest);
     }
   }

@@ -36,18 +36,19 @@ export function settlesAt(open: OpenRun): Millis | null {
 }
 
 /** The run after a verdict; the same object if nothing changed. */
-export function advance(open: OpenRun, { rollout, counts }: Assessment, now: Millis): OpenRun {
-  const outcome = OUTCOMES[rollout.state] ?? "running";
+export function advance(open: OpenRun, { standing, counts }: Assessment, now: Millis): OpenRun {
+  const outcome = OUTCOMES[standing.state] ?? "running";
   const moved = open.moved || outcome === "running" || outcome === "failed";
-  const mayBeStale = open.run.trigger === "revision" || rollout.statusCurrent === null;
+  const mayBeStale = open.run.trigger === "revision" || standing.statusCurrent === null;
   if (!moved && mayBeStale && now < Date.parse(open.run.startedAt) + TIME_TO_REACT) return open;
 
   // A run that moved nothing was over as it began.
   const time = moved ? now : Date.parse(open.run.startedAt);
-  const counted = counts && rollout.statusCurrent !== false ? withCounts(open, counts, time) : open;
+  const counted = counts && standing.statusCurrent !== false ? withCounts(open, counts, time) : open;
   const next = moved === counted.moved ? counted : { ...counted, moved };
   // Between a failure and the next verdict on it, the status may lag; that does not undo the failure.
-  if (outcome === next.run.outcome || (outcome === "running" && rollout.statusCurrent === false)) return next;
+  if (outcome === next.run.outcome || (outcome === "running" && standing.statusCurrent === false))
+    return next;
   const endedAt = outcome === "running" ? null : toTimestamp(time);
   return { ...next, run: { ...next.run, outcome, endedAt } };
 }

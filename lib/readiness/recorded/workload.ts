@@ -1,38 +1,39 @@
-import { z } from "zod";
 import { isEqual } from "@/lib/diff/values";
 import type { Batch } from "@/lib/model/batch";
-import type { Json } from "@/lib/model/json";
+import { type Json, valueAt } from "@/lib/model/json";
 import type { Unwatched } from "@/lib/model/judge";
 import type { KubeObject } from "@/lib/model/kube-object";
-import { keyOf, ObjectRef } from "@/lib/model/object-ref";
-import type { Rollout, RolloutRun } from "@/lib/model/rollout";
+import { keyOf, type ObjectRef } from "@/lib/model/object-ref";
+import { Pool } from "@/lib/model/pool";
+import type { RolloutRun, Standing } from "@/lib/model/rollout";
 import type { Millis } from "@/lib/model/time";
 import type { RecordedUpdate } from "@/lib/model/update";
 import type { Writer } from "@/lib/model/writer";
 import { type Assessment, assess } from "@/lib/readiness/assess";
 import type { Labels } from "@/lib/readiness/labels";
-import { Memory } from "@/lib/readiness/memory";
-import type { Surroundings } from "@/lib/readiness/rule";
+import { isSameMemory, type Memory } from "@/lib/readiness/memory";
+import type { KindRule, Surroundings } from "@/lib/readiness/rule";
 import { ruleFor } from "@/lib/readiness/rules";
 import { creditedTo } from "./recent-runs";
-import { advance, cutShort, isOver, OpenRun, settlesAt } from "./run";
+import { advance, cutShort, isOver, type OpenRun, settlesAt } from "./run";
 import { runOfRevision, runStartedBy, withRevisionDiff } from "./run-start";
+import { fromSaved, toSaved } from "./saved-workload";
 
 export const SPACE = "readiness";
 
-const Saved = z.object({
-  ref: ObjectRef,
-  uid: z.string(),
-  memory: Memory.nullable().catch(null),
-  open: OpenRun.nullable().catch(null),
-});
+const STANDINGS = new Pool<Standing>(isEqual);
 
 /** What is held of an object that is not watched says nothing about it now. */
-function asWatched(rollout: Rollout, unwatched: Unwatched | null): Rollout | null {
-  if (!unwatched) return rollout;
+function asWatched(standing: Standing, unwatched: Unwatched | null): Standing | null {
+  if (!unwatched) return standing;
   if (unwatched === "dropped") return null;
   const reason = "Not observed: kubechurn is no longer allowed to watch it.";
-  return { ...rollout, state: "unknown", reason, replicas: null, blockers: [], statusCurrent: null };
+  return { ...standing, state: "unknown", reason, replicas: null, blockers: [], statusCurrent: null };
+}
+
+function keepsTemplate({ before, after, category }: RecordedUpdate, { templatePath }: KindRule): boolean {
+  if (category === "status" || category === "metadata" || category === "bookkeeping") return true;
+  return before !== null && isEqual(valueAt(before, ...templatePath), valueAt(after, ...templatePath));
 }
 
 /** One life of one workload, as the judge follows it. */
@@ -45,31 +46,32 @@ export class Workload {
   unwatched: Unwatched | null = null;
   /** A version that has not been judged yet. */
   private pending: RecordedUpdate | null = null;
-  private rollout: Rollout | null = null;
-  private told: Rollout | null | undefined;
+  private standing: Standing | null = null;
+  private told: Standing | null | undefined;
   private untoldRuns: RolloutRun[] | null = null;
   private unsaved = true;
   /** All that is known comes from the one version in a list. */
   private onlyListed = false;
+  /** No version has changed the template since its fingerprint was taken. */
+  private keepsTemplate = false;
 
   constructor(
-    readonly ref: ObjectRef,
+    public ref: ObjectRef,
     readonly uid: string,
     private memory: Memory | null = null,
     private open: OpenRun | null = null,
   ) {}
 
-  /** Parts that another release wrote in another shape are dropped, and the workload is judged afresh. */
-  static restore(state: Json, cluster: string): Workload | undefined {
-    const saved = Saved.safeParse(state).data;
+  static restore(ref: ObjectRef, state: Json): Workload | undefined {
+    const saved = fromSaved(state);
     if (!saved) return undefined;
-    const workload = new Workload({ ...saved.ref, cluster }, saved.uid, saved.memory, saved.open);
+    const workload = new Workload(ref, saved.uid, saved.memory, saved.open);
     workload.unsaved = false;
     return workload;
   }
 
   get isVerified(): boolean {
-    return this.rollout?.verified === true;
+    return this.standing?.verified === true;
   }
 
   /**
@@ -77,12 +79,16 @@ export class Workload {
    * what the next will not: a step of a rollout, or the state in which a change of spec found the workload.
    */
   see(update: RecordedUpdate, around: Surroundings): void {
-    const isAtRest = this.rollout?.state === "ready" && this.open === null;
+    const isAtRest = this.standing?.state === "ready" && this.open === null;
     const changesSpec = update.category !== "status" && update.category !== "bookkeeping";
     if (this.pending && (changesSpec || !isAtRest)) this.judge(around, this.pending.time);
     this.pending = update;
     this.onlyListed = update.type === "listed";
-    const started = runStartedBy(update, ruleFor(update.after));
+    // After a restart, this lets go of a second copy.
+    this.ref = update.object;
+    const rule = ruleFor(update.after);
+    this.keepsTemplate &&= keepsTemplate(update, rule);
+    const started = runStartedBy(update, rule);
     if (!started) return;
     if (this.open) this.tellRun(cutShort(this.open, "superseded", update.time));
     this.setRun(started);
@@ -106,12 +112,14 @@ export class Workload {
     const object = pending?.after ?? around.get(ref);
     if (!object) return undefined;
     this.pending = null;
-    const assessment = assess({ ref, object, around, memory: earlier, now });
-    this.rollout = assessment.rollout;
-    this.memory = assessment.memory;
-    // The generation only spares a fingerprint, and is not worth a write.
-    if (!earlier || !isEqual({ ...earlier, generation: this.memory.generation }, this.memory))
-      this.unsaved = true;
+    const assessment = assess({ object, around, memory: earlier, keepsTemplate: this.keepsTemplate, now });
+    const { standing, memory } = assessment;
+    this.standing = STANDINGS.share(standing.reason, standing);
+    const isNews = !earlier || !isSameMemory(earlier, memory);
+    const isNewGeneration = !earlier || earlier.generation !== memory.generation;
+    if (isNews || isNewGeneration) this.memory = memory;
+    this.unsaved ||= isNews;
+    this.keepsTemplate ||= isNewGeneration;
 
     this.followRun(assessment, earlier, around, pending?.time ?? now);
     this.dueAt = (this.open && settlesAt(this.open)) ?? assessment.stallsAt;
@@ -119,13 +127,14 @@ export class Workload {
   }
 
   drain(batch: Batch): void {
-    const { ref, uid, memory, open, rollout } = this;
-    const value = rollout && asWatched(rollout, this.unwatched);
-    if (rollout && !isEqual(this.told, value)) batch.rollouts.push({ object: ref, value });
+    const { ref, uid, memory, open, standing } = this;
+    const value = standing && asWatched(standing, this.unwatched);
+    if (standing && !isEqual(this.told, value)) batch.rollouts.push({ object: ref, value });
     this.told = value;
-    if (this.unsaved) batch.state.push({ space: SPACE, key: keyOf(ref), value: { ref, uid, memory, open } });
+    if (this.unsaved)
+      batch.state.push({ space: SPACE, key: keyOf(ref), value: toSaved({ uid, memory, open }) });
     this.unsaved = false;
-    batch.runs.push(...(this.untoldRuns ?? []));
+    if (this.untoldRuns) batch.runs.push(...this.untoldRuns);
     this.untoldRuns = null;
   }
 

@@ -28,7 +28,12 @@ const PATIENCE_IN_ORDER = 5 * SECOND;
 /** An update logged without bodies is judged by the next one, and a slow loop takes its time. */
 const PATIENCE_FOR_NEXT = 60 * MINUTE;
 
-type LedgerContext = Omit<JudgeContext, "timed"> & { redactor: Redactor; emit(request: JudgedRequest): void };
+type LedgerContext = Omit<JudgeContext, "timed"> & {
+  redactor: Redactor;
+  /** Without a source of requests, versions matter only to those that an earlier run heard. */
+  hearsRequests: boolean;
+  emit(request: JudgedRequest): void;
+};
 
 /** Joins requests with the versions that the watch shows: which stored nothing, and who made the rest. */
 export class Ledger {
@@ -72,8 +77,9 @@ export class Ledger {
   /** Names the update's writer, if audit came first. */
   update(update: RecordedUpdate): void {
     const key = keyOf(update.object);
-    const seen = this.watch.add(key, update);
     const trail = this.trails.get(key);
+    if (!trail && !this.context.hearsRequests) return;
+    const seen = this.watch.add(key, update);
     if (!seen || !trail || seen.afterGap) return;
     if (seen.type !== "deleted") seen.maker = findNote(trail, seen)?.maker?.writer ?? null;
     this.settle(key, update.time);

@@ -3,6 +3,7 @@ import type { KubeClient } from "@/lib/kube/client";
 import { KubeError } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/model/kube-object";
 import { refOf } from "@/lib/model/object-ref";
+import type { Rollout } from "@/lib/model/rollout";
 import { DAY, SECOND } from "@/lib/model/time";
 import { type Assessment, assess } from "@/lib/readiness/assess";
 import { Snapshot } from "@/lib/readiness/snapshot";
@@ -15,13 +16,15 @@ const PATIENCE = 3 * SECOND;
 /** Pods change in bursts, and one verdict will do for each. */
 const BURST = 50;
 
+export type Followed = Assessment & { rollout: Rollout };
+
 export type FollowOptions = {
   client: KubeClient;
   target: Target;
   namespace: string;
   signal: AbortSignal;
   /** Called for every version of the workload, and when its surroundings or the clock may change the verdict. */
-  onAssessment(assessment: Assessment): void;
+  onAssessment(assessment: Followed): void;
   /** Why the connection is down, or null when it is back. */
   onConnection(trouble: string | null): void;
 };
@@ -39,7 +42,7 @@ class Follower {
   private object: KubeObject | undefined;
   /** Versions that came before the surroundings were listed; null from then on. */
   private early: KubeObject[] | null = [];
-  private last: Assessment | undefined;
+  private last: Followed | undefined;
   private timer: NodeJS.Timeout | undefined;
   private inBurst = false;
   private isConnected = true;
@@ -165,7 +168,8 @@ class Follower {
   private judge(object: KubeObject): void {
     const now = Date.now();
     const ref = refOf(this.options.client.contextName, object);
-    this.last = assess({ ref, object, around: this.around, memory: this.last?.memory ?? null, now });
+    const assessment = assess({ object, around: this.around, memory: this.last?.memory ?? null, now });
+    this.last = { ...assessment, rollout: { object: ref, ...assessment.standing } };
     if (this.last.stallsAt !== null && !this.inBurst) this.judgeIn(this.last.stallsAt - now);
     this.options.onAssessment(this.last);
   }

@@ -58,9 +58,10 @@ export async function statusOfTarget(
 
 export function judgeAll(cluster: string, objects: KubeObject[], around: Snapshot): Rollout[] {
   const now = Date.now();
-  return objects.map(
-    (object) => assess({ ref: refOf(cluster, object), object, around, memory: null, now }).rollout,
-  );
+  return objects.map((object) => ({
+    object: refOf(cluster, object),
+    ...assess({ object, around, memory: null, now }).standing,
+  }));
 }
 
 /** Answers why the kind could not be read, in which case it stays "not observed". */

@@ -1,9 +1,16 @@
 import { sql } from "kysely";
-import { type Rollout, type RolloutRun, RolloutState, type ServiceBackends } from "@/lib/model/rollout";
+import {
+  type Rollout,
+  type RolloutRun,
+  RolloutState,
+  type ServiceBackends,
+  type Standing,
+} from "@/lib/model/rollout";
 import type { Millis } from "@/lib/model/time";
 import type { Database } from "@/lib/store/database";
 import type { Selection } from "./counts";
 import { type Filter, isCurrent, objectIdMatches, objectMatches } from "./filter";
+import { readObjects } from "./objects";
 import { bucketsIn, stepStart } from "./spans";
 import { allOf, bodyMentions, byId, isIn, rowsOf } from "./sql";
 import type { Place, Reach } from "./updates";
@@ -51,8 +58,14 @@ export async function countRollouts(store: Database, filter: Filter): Promise<Re
   return Object.fromEntries(counts);
 }
 
-export function readRollouts(store: Database, objectIds: number[]): Promise<Map<number, Rollout>> {
-  return bodiesOf(store, "rollouts", objectIds);
+export async function readRollouts(store: Database, objectIds: number[]): Promise<Map<number, Rollout>> {
+  const standings = await bodiesOf<Standing>(store, "rollouts", objectIds);
+  const rollouts = new Map<number, Rollout>();
+  for (const [id, { object }] of await readObjects(store, standings.keys())) {
+    const standing = standings.get(id);
+    if (standing) rollouts.set(id, { object, ...standing });
+  }
+  return rollouts;
 }
 
 /** Those with a warning first. `id` is the object's. */

@@ -1,5 +1,6 @@
 import type { Batch } from "@/lib/model/batch";
-import { keyOf, type ObjectRef } from "@/lib/model/object-ref";
+import type { ObjectRef } from "@/lib/model/object-ref";
+import type { Standing } from "@/lib/model/rollout";
 import { chunksOf } from "@/lib/store/database";
 import { indexable } from "@/lib/store/text";
 import type { Pending, WriteContext } from "./context";
@@ -87,31 +88,35 @@ export function writeRuns(context: WriteContext, batch: Batch): Pending {
 }
 
 export function writeRollouts(context: WriteContext, { rollouts }: Batch): Pending {
-  return writeByObject(context, "rollouts", rollouts, (rollout) => [rollout.state, JSON.stringify(rollout)]);
+  const texts = new Map<Standing, string>();
+  return writeByObject(context, "rollouts", rollouts, (id, standing) => {
+    const text = texts.get(standing) ?? JSON.stringify(standing);
+    texts.set(standing, text);
+    return [id, standing.state, text];
+  });
 }
 
 export function writeServices(context: WriteContext, { services }: Batch): Pending {
-  return writeByObject(context, "services", services, (service) => [JSON.stringify(service)]);
+  return writeByObject(context, "services", services, (id, service) => [id, JSON.stringify(service)]);
 }
 
 function writeByObject<Item>(
   context: WriteContext,
   table: keyof typeof UPSERTS,
   entries: { object: ObjectRef; value: Item | null }[],
-  valuesOf: (item: Item) => Value[],
+  rowOf: (objectId: number, item: Item) => Value[],
 ): Pending {
   const { transaction } = context;
-  const asked = lastOfEach(entries, ({ object }) => keyOf(object)).map(({ object, value }) => ({
-    object: context.object(object),
-    value,
-  }));
+  const latest = new Map(entries.map(({ object, value }) => [context.object(object), value]));
 
   return async () => {
-    const rows = asked.flatMap(({ object, value }) =>
-      value === null ? [] : [[object.id, ...valuesOf(value)]],
-    );
+    const rows: Value[][] = [];
+    const gone: number[] = [];
+    for (const [{ id }, value] of latest) {
+      if (value === null) gone.push(id);
+      else rows.push(rowOf(id, value));
+    }
     await UPSERTS[table](transaction, rows);
-    const gone = asked.filter(({ value }) => value === null).map(({ object }) => object.id);
     for (const ids of chunksOf(gone))
       await transaction.db.deleteFrom(table).where("object_id", "in", ids).execute();
   };

@@ -16,14 +16,13 @@ export function follow() {
   return (object, context = [], seconds = 0) => {
     const around = Snapshot.of([object, ...context]);
     const assessment = assess({
-      ref: refOf("test", object),
       object,
       around,
       memory,
       now: START + seconds * 1000,
     });
     memory = JSON.parse(JSON.stringify(assessment.memory));
-    return assessment.rollout;
+    return { object: refOf("test", object), ...assessment.standing };
   };
 }
 

@@ -62,7 +62,9 @@ describe.each(formats)("a store of %s", (format) => {
       (await rowsOf(store, table)).map(({ body }) => schema.parse(JSON.parse(body)));
     expect(await bodies("findings", RecordedFinding)).toMatchObject(batch.findings);
     expect(await bodies("runs", RolloutRun)).toMatchObject(batch.runs);
-    expect(await bodies("rollouts", Rollout)).toMatchObject([batch.rollouts[0].value]);
+    expect(await bodies("rollouts", Rollout.partial({ object: true }))).toMatchObject([
+      batch.rollouts[0].value,
+    ]);
     expect(await bodies("services", ServiceBackends)).toMatchObject([batch.services[0].value]);
 
     const recording = await claim(store);
