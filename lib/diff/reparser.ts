@@ -29,7 +29,7 @@ export class Reparser {
 
   parse(text: Buffer): Json {
     const value = this.patch(text) ?? shareLeaves(JSON.parse(text.toString()));
-    if (text.length > this.bytes.length) {
+    if (text.length > this.bytes.length || 2 * (text.length + SPARE_BYTES) < this.bytes.length) {
       this.bytes = Buffer.allocUnsafeSlow(text.length + SPARE_BYTES);
       this.view = viewOf(this.bytes);
     }
@@ -37,6 +37,13 @@ export class Reparser {
     this.length = text.length;
     this.value = value;
     return value;
+  }
+
+  /** Makes it fit for another document, and keeps its buffer. */
+  forget(): this {
+    this.value = null;
+    this.outline = undefined;
+    return this;
   }
 
   private patch(text: Buffer): Json | undefined {

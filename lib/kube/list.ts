@@ -1,3 +1,4 @@
+import { shareLeaves } from "@/lib/diff/share-leaves";
 import { isJsonObject, type Json, listAt, stringAt } from "@/lib/model/json";
 import { isKubeObject, type KubeObject } from "@/lib/model/kube-object";
 import type { Resource, WatchScope } from "@/lib/model/resource";
@@ -55,7 +56,7 @@ async function readPage(selection: Selection, limit: number, next: string | unde
   // Taking some other answer for an empty list would record every object as deleted.
   if (!isJsonObject(list) || !Object.hasOwn(list, "items")) throw notKubernetes();
   return {
-    objects: listAt(list, "items").map((item) => withKind(item, scope.resource)),
+    objects: listAt(list, "items").map((item) => withKind(shareLeaves(item), scope.resource)),
     resourceVersion: stringAt(list, "metadata", "resourceVersion") ?? "",
     next: stringAt(list, "metadata", "continue"),
   };

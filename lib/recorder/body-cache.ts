@@ -3,108 +3,145 @@ import { Reparser } from "@/lib/diff/reparser";
 import { shareLeaves } from "@/lib/diff/share-leaves";
 import type { Json } from "@/lib/model/json";
 import type { KubeObject } from "@/lib/model/kube-object";
+import type { Past } from "@/lib/redaction/walk";
 
 /** An object's body: parsed while it is in use, deflated once it has gone quiet, and both after a mere read. */
 export type Body = {
-  kind: string;
-  parsed: KubeObject | null;
-  /** What `parsed` was redacted from, and the watch event that it came in. They go when `parsed` does. */
-  seen: KubeObject | null;
-  event: Reparser | null;
+  /** The JSON of the first object of its kind. Objects of one kind share most of their text, so it is their dictionary. */
+  readonly sample: Buffer;
   /** Deflated JSON, one byte a character: a string costs far less to hold than a Buffer of its own. */
   packed: string | null;
+  open: Open | null;
+};
+
+type Open = {
+  parsed: KubeObject;
+  /** What `parsed` was redacted from. */
+  seen: KubeObject | null;
+  /** Holds the watch event that it came in. */
+  event: Reparser | null;
+  /** The length of its JSON, or at first of its kind's sample. */
+  size: number;
   used: boolean;
 };
 
-/** A parsed Deployment takes about 12 KB, so this many take about 70 MB. */
-const MAX_PARSED = 6000;
-/** Ten objects at rest take the room of a parsed one, so a large cluster keeps fewer parsed, down to this many. */
-const MIN_PARSED = 2500;
+/** The JSON of the open bodies may be this long in all. They take two and a half times as much memory. */
+const MOST_OPEN = 33e6;
+/** A large cluster needs the room for its objects at rest, so each of them takes some away, down to a least. */
+const ROOM_PER_OBJECT = 500;
+const LEAST_OPEN = 8e6;
+/** What an open body takes however small it is, on the same scale. */
+const OVERHEAD = 500;
 const DICTIONARY_BYTES = 8192;
 /** Each call allocates and clears zlib's tables and an output buffer, which by default take 270 KB. */
 const ZLIB = { level: 1, memLevel: 6, windowBits: 14, chunkSize: 2048 };
+const MAX_SPARE = 50;
 
 /** Keeps the busiest objects parsed and the rest deflated, at about a twentieth of the size. */
 export class BodyCache {
-  private readonly parsed = new Set<Body>();
-  /** Objects of one kind share most of their text, so the first of each serves as the dictionary for all. */
-  private readonly dictionaries = new Map<string, Buffer>();
-  /** The hand of a clock that goes round `parsed`. A Set's iterator follows additions and deletions. */
-  private hand = this.parsed.values();
+  private readonly opened = new Set<Body>();
+  private readonly samples = new Map<string, Buffer>();
+  /** From closed bodies. Their buffers would otherwise stay allocated until the next full garbage collection. */
+  private readonly spare: Reparser[] = [];
+  /** The hand of a clock that goes round `opened`. A Set's iterator follows additions and deletions. */
+  private hand = this.opened.values();
   private held = 0;
+  private taken = 0;
 
   hold(object: KubeObject): Body {
+    const sample = this.samples.get(object.kind) ?? Buffer.from(JSON.stringify(object));
+    this.samples.set(object.kind, sample);
     this.held++;
-    const body: Body = {
-      kind: object.kind,
-      parsed: null,
-      seen: null,
-      event: null,
-      packed: null,
-      used: false,
-    };
-    this.keepParsed(body, object);
+    const body: Body = { sample, packed: null, open: null };
+    this.admit(body, object, sample.length);
     return body;
   }
 
-  replace(body: Body, object: KubeObject, seen: KubeObject): void {
-    body.packed = null;
-    body.used = true;
-    this.keepParsed(body, object);
-    body.seen = seen;
+  read(body: Body): KubeObject {
+    return this.open(body).parsed;
+  }
+
+  /** What redaction was last given for this body, and what it made of it. */
+  pastOf({ open }: Body): Past | undefined {
+    return open?.seen ? { seen: open.seen, clean: open.parsed } : undefined;
   }
 
   /** Parses an event that is about to replace this body. */
   parse(body: Body, line: Buffer): Json {
-    this.read(body);
-    body.event ??= new Reparser();
-    return body.event.parse(line);
+    const open = this.open(body);
+    this.taken += line.length - open.size;
+    open.size = line.length;
+    open.event ??= this.spare.pop() ?? new Reparser();
+    const event = open.event.parse(line);
+    this.makeRoom();
+    return event;
   }
 
-  read(body: Body): KubeObject {
-    body.used = true;
-    if (body.parsed) return body.parsed;
-    const dictionary = this.dictionaries.get(body.kind);
-    const text = inflateRawSync(Buffer.from(body.packed ?? "", "latin1"), { dictionary }).toString();
-    const object: KubeObject = shareLeaves(JSON.parse(text));
-    this.keepParsed(body, object);
-    return object;
+  replace(body: Body, object: KubeObject, seen: KubeObject): void {
+    const open = this.open(body);
+    open.parsed = object;
+    open.seen = seen;
+    body.packed = null;
   }
 
   release(body: Body): void {
     this.held--;
-    this.parsed.delete(body);
+    if (body.open) this.dismiss(body, body.open);
   }
 
   /** Moves the hand some steps, so that a cluster at rest ends up with nothing parsed. */
   sweep(steps: number): void {
-    for (let left = Math.min(steps, this.parsed.size); left > 0; left--) this.advance();
+    for (let left = Math.min(steps, this.opened.size); left > 0; left--) this.advance();
   }
 
-  private keepParsed(body: Body, object: KubeObject): void {
-    if (!body.parsed) {
-      const room = Math.max(MIN_PARSED, MAX_PARSED - this.held / 10);
-      while (this.parsed.size >= room) this.advance();
-      this.parsed.add(body);
-    }
-    body.parsed = object;
+  private open(body: Body): Open {
+    const open = body.open ?? this.inflate(body);
+    open.used = true;
+    return open;
+  }
+
+  private inflate(body: Body): Open {
+    const json = inflateRawSync(Buffer.from(body.packed ?? "", "latin1"), {
+      dictionary: dictionaryOf(body),
+      chunkSize: ZLIB.chunkSize,
+    });
+    return this.admit(body, shareLeaves(JSON.parse(json.toString())), json.length);
+  }
+
+  private admit(body: Body, parsed: KubeObject, size: number): Open {
+    this.makeRoom();
+    this.taken += size + OVERHEAD;
+    this.opened.add(body);
+    body.open = { parsed, seen: null, event: null, size, used: false };
+    return body.open;
+  }
+
+  private dismiss(body: Body, open: Open): void {
+    this.taken -= open.size + OVERHEAD;
+    this.opened.delete(body);
+    if (open.event && this.spare.length < MAX_SPARE) this.spare.push(open.event.forget());
+  }
+
+  private makeRoom(): void {
+    const room = Math.max(LEAST_OPEN, MOST_OPEN - this.held * ROOM_PER_OBJECT);
+    while (this.taken > room) this.advance();
   }
 
   private advance(): void {
     const { value: body } = this.hand.next();
-    if (!body) this.hand = this.parsed.values();
-    else if (body.used) body.used = false;
-    else this.pack(body);
+    if (!body?.open) this.hand = this.opened.values();
+    else if (body.open.used) body.open.used = false;
+    else this.close(body, body.open);
   }
 
-  private pack(body: Body): void {
-    if (body.packed === null) {
-      const json = Buffer.from(JSON.stringify(body.parsed));
-      const dictionary = this.dictionaries.get(body.kind) ?? Buffer.from(json.subarray(0, DICTIONARY_BYTES));
-      this.dictionaries.set(body.kind, dictionary);
-      body.packed = deflateRawSync(json, { dictionary, ...ZLIB }).toString("latin1");
-    }
-    body.parsed = body.seen = body.event = null;
-    this.parsed.delete(body);
+  private close(body: Body, open: Open): void {
+    const options = { dictionary: dictionaryOf(body), ...ZLIB };
+    body.packed ??= deflateRawSync(JSON.stringify(open.parsed), options).toString("latin1");
+    body.open = null;
+    this.dismiss(body, open);
   }
+}
+
+function dictionaryOf({ sample }: Body): Buffer {
+  return sample.subarray(0, DICTIONARY_BYTES);
 }

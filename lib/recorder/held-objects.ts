@@ -1,4 +1,5 @@
-import { groupOf, type KubeObject, ownerOf } from "@/lib/model/kube-object";
+import { groupOf, type KubeObject, type OwnerReference, ownerOf } from "@/lib/model/kube-object";
+import { memoize } from "@/lib/model/memo";
 import { keyOf, type ObjectRef, withKey } from "@/lib/model/object-ref";
 import type { SlimPod } from "@/lib/model/pod";
 import { isScalerKind, targetOf } from "@/lib/readiness/scalers";
@@ -26,16 +27,16 @@ function scaleKey({ kind, namespace, name }: Pick<ObjectRef, "kind" | "namespace
   return `${kind}/${namespace}/${name}`;
 }
 
-function kindKeys({ group, kind, namespace }: ObjectRef): string[] {
-  return [`${group}/${kind}`, `${group}/${kind}/${namespace}`];
-}
+/** One string for all the objects of a namespace, group or kind. */
+const shared = memoize((text) => text, 1_000_000);
 
 /** The latest version of every live object, with the indexes that the judges ask by. */
 export class HeldObjects {
   readonly bodies = new BodyCache();
   private readonly byKey = new Map<string, Held>();
   private readonly uids = new Map<string, Held>();
-  private readonly byKind = new MultiMap<Held>();
+  /** By `group/kind`, and then by namespace. */
+  private readonly byKind = new Map<string, MultiMap<Held>>();
   private readonly byOwner = new MultiMap<Held>();
   private readonly byTarget = new MultiMap<Held>();
 
@@ -57,8 +58,9 @@ export class HeldObjects {
     return this.uids.get(uid);
   }
 
-  ofKind(group: string, kind: string, namespace?: string | null): ReadonlySet<Held> {
-    return this.byKind.get(namespace ? `${group}/${kind}/${namespace}` : `${group}/${kind}`);
+  ofKind(group: string, kind: string, namespace?: string | null): Held[] {
+    const all = this.byKind.get(`${group}/${kind}`);
+    return (namespace ? all && [...all.get(namespace)] : all?.all()) ?? [];
   }
 
   childrenOf(uid: string): KubeObject[] {
@@ -73,10 +75,17 @@ export class HeldObjects {
     return this.bodies.read(held.body);
   }
 
-  add(ref: ObjectRef, object: KubeObject): Held {
+  add({ cluster, group, kind, namespace, name }: ObjectRef, object: KubeObject): Held {
+    const ref = withKey({
+      cluster,
+      group: shared(group),
+      kind: shared(kind),
+      namespace: namespace && shared(namespace),
+      name,
+    });
     const uid = object.metadata.uid ?? "";
     const held: Held = {
-      ref: withKey(ref),
+      ref,
       uid,
       resourceVersion: "",
       owner: null,
@@ -86,7 +95,7 @@ export class HeldObjects {
     this.byKey.set(keyOf(ref), held);
     if (this.byKey.size === LARGE_CLUSTER) compactHeapSooner();
     if (uid) this.uids.set(uid, held);
-    for (const key of kindKeys(ref)) this.byKind.add(key, held);
+    this.namespacesOf(ref).add(namespace ?? "", held);
     this.describe(held, object);
     return held;
   }
@@ -99,13 +108,30 @@ export class HeldObjects {
   remove(held: Held): void {
     this.byKey.delete(keyOf(held.ref));
     this.uids.delete(held.uid);
-    for (const key of kindKeys(held.ref)) this.byKind.delete(key, held);
+    this.namespacesOf(held.ref).delete(held.ref.namespace ?? "", held);
     if (held.owner) this.byOwner.delete(held.owner.uid, held);
     if (held.target) this.byTarget.delete(held.target, held);
     this.bodies.release(held.body);
   }
 
-  private readAll(all: ReadonlySet<Held>): KubeObject[] {
+  private namespacesOf({ group, kind }: ObjectRef): MultiMap<Held> {
+    const namespaces = this.byKind.get(`${group}/${kind}`) ?? new MultiMap<Held>();
+    this.byKind.set(`${group}/${kind}`, namespaces);
+    return namespaces;
+  }
+
+  /** Takes the strings from the owner itself where it is held. */
+  private ownerFrom({ apiVersion, kind, name, uid }: OwnerReference): Owner {
+    const held = this.uids.get(uid);
+    return {
+      group: shared(groupOf(apiVersion)),
+      kind: shared(kind),
+      name: held?.ref.name === name ? held.ref.name : name,
+      uid: held?.uid ?? uid,
+    };
+  }
+
+  private readAll(all: Iterable<Held>): KubeObject[] {
     return Array.from(all, (held) => this.read(held));
   }
 
@@ -115,10 +141,8 @@ export class HeldObjects {
     const owner = ownerOf(object);
     if (owner?.uid !== held.owner?.uid) {
       if (held.owner) this.byOwner.delete(held.owner.uid, held);
-      if (owner) this.byOwner.add(owner.uid, held);
-      held.owner = owner
-        ? { group: groupOf(owner.apiVersion), kind: owner.kind, name: owner.name, uid: owner.uid }
-        : null;
+      held.owner = owner ? this.ownerFrom(owner) : null;
+      if (held.owner) this.byOwner.add(held.owner.uid, held);
     }
 
     const target = isScalerKind(held.ref.group, held.ref.kind) ? scaleKey(targetOf(object)) : null;

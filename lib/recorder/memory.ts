@@ -52,7 +52,7 @@ export function viewOf({ cluster, objects, pods, scopes, schemas }: Memory): Clu
       return held && objects.read(held);
     },
     childrenOf: (uid) => objects.childrenOf(uid),
-    refs: (group, kind, namespace) => Array.from(objects.ofKind(group, kind, namespace), (held) => held.ref),
+    refs: (group, kind, namespace) => objects.ofKind(group, kind, namespace).map((held) => held.ref),
     scalersOf: (ref) => objects.scalersOf(ref),
     podsOf: (uid) => pods.ownedBy(uid),
     podsIn: (namespace) => pods.within(namespace),

@@ -51,7 +51,7 @@ export class ObjectLog {
 
   /** What a whole list did not hold was deleted meanwhile. */
   removeUnlisted({ resource, namespace }: WatchScope, listed: Set<string>, time: Millis): void {
-    for (const held of [...this.memory.objects.ofKind(resource.group, resource.kind, namespace)]) {
+    for (const held of this.memory.objects.ofKind(resource.group, resource.kind, namespace)) {
       if (!listed.has(held.uid)) this.remove(held, this.memory.objects.read(held), time, true);
     }
   }
@@ -68,8 +68,8 @@ export class ObjectLog {
     this.emit(update);
   }
 
-  private redactNext({ body: { seen, parsed } }: Held, object: KubeObject): KubeObject {
-    return this.redact(object, seen && parsed ? { seen, clean: parsed } : undefined);
+  private redactNext({ body }: Held, object: KubeObject): KubeObject {
+    return this.redact(object, this.memory.objects.bodies.pastOf(body));
   }
 
   private update(held: Held, seen: KubeObject, time: Millis, afterGap: boolean): void {

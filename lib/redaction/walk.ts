@@ -26,8 +26,8 @@ export type Walk = {
   text(text: string): string;
 };
 
-/** A last-applied annotation or a script comes again with every update of its object. */
-const MEMO_CHARACTERS = 8_000_000;
+/** Scripts, images and messages recur from object to object. */
+const MEMO_CHARACTERS = 2_000_000;
 
 /** How often JSON may lie in a string within JSON; each time adds to the stack. */
 const MAX_EMBEDDINGS = 4;

@@ -165,12 +165,13 @@ describe("the recorder", () => {
   });
 
   it("diffs against objects that it had to deflate", async () => {
+    const ballast = "0".repeat(100_000);
     const h = await harness();
     h.list(
-      Array.from({ length: 7000 }, (_, i) => widget(`w${i}`, i + 1, `größe ${i}`)),
+      Array.from({ length: 400 }, (_, i) => ({ ...widget(`w${i}`, i + 1, `größe ${i}`), ballast })),
       7000,
     );
-    h.event("modified", widget("w0", 7001, "new"));
+    h.event("modified", { ...widget("w0", 7001, "new"), ballast });
     expect((await h.stored("updates")).at(-1).delta.changes).toMatchObject([
       { before: "größe 0", after: "new" },
     ]);
