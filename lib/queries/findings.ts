@@ -1,5 +1,4 @@
 import type { Findings } from "@/lib/model/api/findings";
-import type { Inclusion } from "@/lib/model/api/params";
 import type { ParsedParamsOf } from "@/lib/model/api/routes";
 import { KubechurnError } from "@/lib/model/errors";
 import type { Finding, RecordedFinding } from "@/lib/model/finding";
@@ -10,49 +9,76 @@ import { goesBy } from "@/lib/model/writer";
 import { applyMutes, type Mutable, meets, muteFor } from "@/lib/mutes/apply";
 import { allMutes } from "@/lib/mutes/stored";
 import type { Database } from "@/lib/store/database";
-import { type FindingFilter, type FindingHead, findFindings, readFindings } from "@/lib/store/reads/findings";
+import {
+  countFindings,
+  type FindingFilter,
+  type FindingHead,
+  type FindingSelection,
+  findFindings,
+  rankFindings,
+  readFindings,
+} from "@/lib/store/reads/findings";
 import type { QueryContext } from "./context";
-import { pageOfRanking } from "./paging";
+import { filled, idsOf, pageOfRanking } from "./paging";
 import { scopeOf } from "./scope";
 
 export type JudgedHead = FindingHead & Mutable & { muted: boolean };
 
 export async function findings(context: QueryContext, params: ParsedParamsOf<"findings">): Promise<Findings> {
   const { store, now } = context;
-  const { state, type, severity } = params;
+  const { state, muted, limit, ...filter } = params;
   const scope = await scopeOf(context, params);
   const rules = await allMutes(store, context.mutes);
-  const matching = (await judgedHeads(context, rules, params, scope.window)).filter(
-    (head) => (!type || type.includes(head.type)) && (!severity || severity.includes(head.severity)),
+  const selection = await selectFindings(context, rules, filter, scope.window);
+  const page = await pageOfRanking(scope, limit, (amount) =>
+    rankFindings(store, { ...selection, state }, muted, amount),
   );
-  const page = await pageOfRanking(scope, params.limit, () =>
-    matching
-      .filter((head) => (!state || head.state === state) && admits(params.muted, head.muted))
-      .sort((a, b) => standing(a) - standing(b))
-      .map((head) => ({ id: head.row, head })),
-  );
-  const bodies = await readFindings(
-    store,
-    page.items.map(({ head }) => head),
-  );
-  const items = page.items
-    .flatMap(({ id }) => bodies.get(id) ?? [])
-    .map((body) => applyMutes(body, rules, now));
-  return { ...page, items, counts: countFindings(matching) };
+  const { items, nextCursor } = filled(page, await readFindings(store, idsOf(page.items)));
+  return {
+    items: items.map((body) => applyMutes(body, rules, now)),
+    nextCursor,
+    counts: await countFindings(store, selection),
+  };
 }
 
 export async function finding(context: QueryContext, { id }: ParsedParamsOf<"finding">): Promise<Finding> {
   const { store, now } = context;
-  const [body] = (await readFindings(store, await findFindings(store, { id }))).values();
+  const [body] = (await bodiesOf(store, await findFindings(store, { id }))).values();
   if (!body)
     throw new KubechurnError("not-found", `There is no finding "${id}"; it may have passed its retention`);
   return applyMutes(body, await allMutes(store, context.mutes), now);
 }
 
-export function countFindings(heads: JudgedHead[]): Findings["counts"] {
-  const counts = { active: 0, resolved: 0, muted: 0 };
-  for (const head of heads) counts[head.muted ? "muted" : head.state]++;
-  return counts;
+/** Resolved findings pile up, so only those are read that a search or a mute needs to look at. */
+export async function selectFindings(
+  context: QueryContext,
+  rules: MuteRule[],
+  filter: FindingFilter,
+  period: Period,
+): Promise<FindingSelection> {
+  const searching = isSearch(filter);
+  if (!searching && rules.length === 0) return { ...filter, period, muted: [] };
+  const heads = await judgedHeads(
+    context,
+    rules,
+    searching ? filter : { ...filter, mutableBy: rules },
+    period,
+  );
+  const muted = rowsOf(heads.filter((head) => head.muted));
+  const found = searching && { q: undefined, writer: undefined, rows: rowsOf(heads) };
+  return { ...filter, ...found, period, muted };
+}
+
+function isSearch({ writer, q }: FindingFilter): boolean {
+  return writer !== undefined || q !== undefined;
+}
+
+function rowsOf(heads: FindingHead[]): number[] {
+  return heads.map((head) => head.row);
+}
+
+export function bodiesOf(store: Database, heads: FindingHead[]): Promise<Map<number, RecordedFinding>> {
+  return readFindings(store, rowsOf(heads));
 }
 
 /** The findings that a filter selects, most harmful first, with as much of each as it takes to tell if it is muted. */
@@ -63,8 +89,8 @@ export async function judgedHeads(
   period: Period,
 ): Promise<JudgedHead[]> {
   const heads = await findFindings(store, filter, period);
-  const searching = filter.writer !== undefined || filter.q !== undefined;
-  const bodies = searching ? await readFindings(store, heads) : await bodiesForRules(store, heads, rules);
+  const searching = isSearch(filter);
+  const bodies = searching ? await bodiesOf(store, heads) : await bodiesForRules(store, heads, rules);
   return heads.flatMap((head) => {
     const body = bodies.get(head.row);
     if (searching && !(body && isSought(body, filter))) return [];
@@ -85,7 +111,7 @@ function bodiesForRules(
   const wanted = heads.filter((head) =>
     deep.some((rule) => meets({ ...head, fields: [], writers: [] }, rule)),
   );
-  return readFindings(store, wanted);
+  return bodiesOf(store, wanted);
 }
 
 function isSought(
@@ -98,13 +124,4 @@ function isSought(
     (writer === undefined || writers.some((participant) => goesBy(participant, writer))) &&
     texts.some((text) => text.toLowerCase().includes(q.toLowerCase()))
   );
-}
-
-function admits(inclusion: Inclusion, is: boolean): boolean {
-  return inclusion === "include" || is === (inclusion === "only");
-}
-
-/** What is doing harm now comes before what did, and muted findings come last. */
-function standing({ muted, state }: JudgedHead): number {
-  return (muted ? 2 : 0) + (state === "active" ? 0 : 1);
 }

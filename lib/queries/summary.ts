@@ -6,13 +6,13 @@ import { allMutes } from "@/lib/mutes/stored";
 import type { Database } from "@/lib/store/database";
 import { readNamespaces } from "@/lib/store/reads/clusters";
 import { countByActivity, type Selection, select } from "@/lib/store/reads/counts";
-import { readFindings } from "@/lib/store/reads/findings";
+import { countFindings } from "@/lib/store/reads/findings";
 import { countPodsByWorkload, countRollouts, readRollouts } from "@/lib/store/reads/rollouts";
 import { blindSpotsOf, describeWatched, watchesPods } from "./blind-spots";
 import type { QueryContext } from "./context";
 import { gapsOf, recordedPart } from "./coverage";
 import { estimatesIn } from "./estimates";
-import { countFindings, type JudgedHead, judgedHeads } from "./findings";
+import { bodiesOf, type JudgedHead, judgedHeads, selectFindings } from "./findings";
 import { rangeOf, scopeOf } from "./scope";
 import { seesRequests } from "./sources";
 import { healthOf } from "./status";
@@ -31,9 +31,10 @@ export async function summary(context: QueryContext, params: ParsedParamsOf<"sum
   const health = await healthOf(store, scope, params.cluster);
   const activity = await countByActivity(store, selection);
   const expected = expectedCounts(activity);
-  const heads = await judgedHeads(context, await allMutes(store, context.mutes), params, scope.window);
-  const active = heads.filter((head) => head.state === "active" && !head.muted);
-  const findings = countFindings(heads);
+  const rules = await allMutes(store, context.mutes);
+  const findings = await countFindings(store, await selectFindings(context, rules, params, scope.window));
+  const heads = await judgedHeads(context, rules, { ...params, state: "active" }, scope.window);
+  const active = heads.filter((head) => !head.muted);
   const rollouts = await countRollouts(store, params);
   const trouble = TROUBLE.map((state) => ({ state, count: rollouts[state] })).filter(
     ({ count }) => count > 0,
@@ -49,7 +50,7 @@ export async function summary(context: QueryContext, params: ParsedParamsOf<"sum
   const numbers = {
     updates: updatesIn(activity),
     expectedUpdates: updatesIn(expected),
-    activeFindings: findings.active,
+    activeFindings: active.length,
     resolvedFindings: findings.resolved,
     mutedFindings: findings.muted,
     workloads: sumOf(Object.values(rollouts), (count) => count),
@@ -86,7 +87,7 @@ async function replacementsIn(
   const pods = await countPodsByWorkload(store, selection);
   const replaced = new Map(pods.map(({ id, created, deleted }) => [id, Math.min(created, deleted)]));
   const suspects = active.filter(({ objectId }) => replaced.get(objectId));
-  const bodies = await readFindings(store, suspects);
+  const bodies = await bodiesOf(store, suspects);
   const causes = [...groupBy(suspects, (head) => head.objectId)]
     .map(([id, heads]) => {
       const cost = sumOf(heads, (head) => bodies.get(head.row)?.cost.podsReplaced ?? 0);

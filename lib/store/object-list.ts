@@ -34,6 +34,7 @@ class Packer {
   }
 }
 
+/** Stands at one object of a list. */
 class Cursor {
   id = 0;
   count = 0;
@@ -45,13 +46,34 @@ class Cursor {
   }
 
   advance(): void {
-    if (this.at >= this.list.length) {
-      this.done = true;
-      return;
-    }
+    this.done = this.at >= this.list.length;
+    if (this.done) return;
     this.id += this.read();
-    const folded = this.read();
-    this.count = folded & 1 ? -(folded + 1) / 2 : folded / 2;
+    this.count = unfolded(this.read());
+  }
+
+  /** Adds the counts up to the end of the block that begins at `first`. */
+  addToBlock(first: number): void {
+    for (; !this.done && this.id - first < BLOCK; this.advance()) {
+      addAt(this.id - first, this.count);
+      this.addShortEntries(first);
+    }
+  }
+
+  /** Nearly all entries are two bytes, and a loop for those alone is three times as quick. */
+  private addShortEntries(first: number): void {
+    const { list } = this;
+    let at = this.at;
+    let slot = (this.id - first) | 0;
+    for (const end = list.length - 1; at < end; at += 2) {
+      const distance = list[at] ?? 0;
+      const folded = list[at + 1] ?? 0;
+      if ((distance | folded) >= MORE || slot + distance >= BLOCK) break;
+      slot += distance;
+      addAt(slot, unfolded(folded));
+    }
+    this.at = at;
+    this.id = first + slot;
   }
 
   private read(): number {
@@ -63,6 +85,10 @@ class Cursor {
     }
     return number;
   }
+}
+
+function unfolded(folded: number): number {
+  return (folded >>> 1) ^ -(folded & 1);
 }
 
 export function listOf(counts: [id: number, count: number][]): ObjectList {
@@ -80,50 +106,42 @@ export function listOf(counts: [id: number, count: number][]): ObjectList {
 /** Ids are added up a block at a time, so that the memory needed does not grow with them. */
 const BLOCK = 65_536;
 const sums = new Int32Array(BLOCK);
-const isTouched = new Uint8Array(BLOCK);
-const touched = new Uint16Array(BLOCK + 1);
+/** Only the stretches of the block that were added to are read. */
+const STRETCH_BITS = 6;
+const isTouched = new Uint8Array(BLOCK >> STRETCH_BITS);
 
-/** Visits each object's sum over the lists, unless it is zero. `visit` must not throw, or add up lists itself. */
-export function eachSum(lists: ObjectList[], visit: Visit, inOrder = false): void {
+function addAt(slot: number, count: number): void {
+  sums[slot] = (sums[slot] ?? 0) + count;
+  isTouched[slot >> STRETCH_BITS] = 1;
+}
+
+/** Visits each object whose sum over the lists is not zero, by id. `visit` must not throw, or add up lists itself. */
+export function eachSum(lists: ObjectList[], visit: Visit): void {
   let cursors = lists.filter((list) => list.length > 0).map((list) => new Cursor(list));
   while (cursors.length > 0) {
     const first = cursors.reduce((least, { id }) => Math.min(least, id), Number.MAX_SAFE_INTEGER);
-    let amount = 0;
-    for (const cursor of cursors) amount = addBlock(cursor, first, amount);
-    if (inOrder) touched.subarray(0, amount).sort();
-    drainBlock(first, amount, visit);
+    for (const cursor of cursors) cursor.addToBlock(first);
+    drainBlock(first, visit);
     cursors = cursors.filter(({ done }) => !done);
   }
 }
 
-/** Answers how many of the block's objects have been touched now. */
-function addBlock(cursor: Cursor, first: number, before: number): number {
-  let amount = before;
-  for (; !cursor.done && cursor.id - first < BLOCK; cursor.advance()) {
-    const slot = cursor.id - first;
-    sums[slot] = (sums[slot] ?? 0) + cursor.count;
-    // No branch, since the processor could not predict it.
-    touched[amount] = slot;
-    amount += 1 - (isTouched[slot] ?? 0);
-    isTouched[slot] = 1;
-  }
-  return amount;
-}
-
-function drainBlock(first: number, amount: number, visit: Visit): void {
-  for (let index = 0; index < amount; index++) {
-    const slot = touched[index] ?? 0;
-    const sum = sums[slot] ?? 0;
-    sums[slot] = 0;
-    isTouched[slot] = 0;
-    if (sum !== 0) visit(first + slot, sum);
+function drainBlock(first: number, visit: Visit): void {
+  for (let stretch = isTouched.indexOf(1); stretch >= 0; stretch = isTouched.indexOf(1, stretch)) {
+    isTouched[stretch] = 0;
+    for (let slot = stretch << STRETCH_BITS; slot >> STRETCH_BITS === stretch; slot++) {
+      const sum = sums[slot] ?? 0;
+      if (sum === 0) continue;
+      sums[slot] = 0;
+      visit(first + slot, sum);
+    }
   }
 }
 
 export function mergeLists(lists: ObjectList[]): ObjectList {
   if (lists.length === 1 && lists[0]) return lists[0];
   const packer = new Packer();
-  eachSum(lists, packer.add, true);
+  eachSum(lists, packer.add);
   return packer.finish();
 }
 
@@ -163,13 +181,13 @@ export type Ranking = { objects: number; busiest: ObjectCount[] };
 export function rankLists(lists: ObjectList[], limit: number): Ranking {
   let objects = 0;
   let busiest: ObjectCount[] = [];
-  let weakest = { id: 0, count: 0 };
+  let weakest = 0;
   eachSum(lists, (id, count) => {
     objects++;
-    if (count < weakest.count || (count === weakest.count && id > weakest.id)) return;
+    if (count <= weakest) return;
     if (busiest.push({ id, count }) <= 2 * limit) return;
     busiest = busiest.sort(byCount).slice(0, limit);
-    weakest = busiest.at(-1) ?? weakest;
+    weakest = busiest.at(-1)?.count ?? 0;
   });
   return { objects, busiest: busiest.sort(byCount).slice(0, limit) };
 }

@@ -86,7 +86,7 @@ export type Tables = {
 
   kinds: { id: Generated<number>; key: string; api_group: string; kind: string };
 
-  /** Unique by (cluster_id, key); also indexed by (name, namespace), by namespace and by workload_id. */
+  /** Unique by (cluster_id, key); also indexed by (name, namespace), by (namespace, kind_id) and by workload_id. */
   objects: {
     id: Generated<number>;
     cluster_id: number;
@@ -233,7 +233,7 @@ export type Tables = {
     reason: string;
   };
 
-  /** Indexed by public_id, by (state, harm), by last_seen and by object_id. `body` is a RecordedFinding. */
+  /** Indexed by public_id, by object_id, and by (state, last_seen) with what lists need. `body` is a RecordedFinding. */
   findings: {
     /** Stays the same when the finding is replaced. */
     id: Generated<number>;

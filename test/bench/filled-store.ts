@@ -3,18 +3,21 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { emptyBatch } from "@/lib/model/batch";
 import type { KubeObject } from "@/lib/model/kube-object";
-import { DAY } from "@/lib/model/time";
+import { DAY, HOUR, toTimestamp } from "@/lib/model/time";
 import { restoreMemory } from "@/lib/recorder/memory";
 import { ObjectLog } from "@/lib/recorder/object-log";
 import { claimRecording } from "@/lib/store/claim";
 import { openStore } from "@/lib/store/store";
-import { Load } from "./load";
+import { findingOn } from "../support/store/history";
+import { Load, namesOf } from "./load";
 
 export const CLUSTER = { name: "bench", uid: "6f1c1f0e-0000-4000-8000-000000000001" };
 export const OBJECTS = 5000;
 const SPAN = 7 * DAY;
 const BATCH_SIZE = 10_000;
 const IN_MOTION = 20;
+const UPDATES_PER_FINDING = 2500;
+const ACTIVE_ONE_IN = 20;
 
 /** A data folder with so many updates, spread over the week before today. It is slow to make, so it is kept for the day. */
 export async function filledStore(updates: number): Promise<string> {
@@ -55,10 +58,30 @@ async function fill(dataDir: string, updates: number): Promise<void> {
     const time = Math.floor(start + (SPAN * done) / updates);
     const { type, object } = load.next(time);
     see(type === "ADDED" ? "added" : type === "DELETED" ? "deleted" : "modified", object, time);
+    if (done % UPDATES_PER_FINDING === 0) batch.findings.push(findingAt(done / UPDATES_PER_FINDING, time));
     if (done % BATCH_SIZE > 0 && done < updates) continue;
     await recording.write({ ...batch, time });
     batch = emptyBatch(time);
   }
   await recording.release();
   await store.close();
+}
+
+/** The load has no faults, so findings are made up, with about as much evidence as a real one has. */
+export function findingAt(serial: number, time: number) {
+  const object = {
+    cluster: CLUSTER.name,
+    group: "apps",
+    kind: "Deployment",
+    ...namesOf(serial % (OBJECTS / 2)),
+  };
+  const notes = Array(80).fill("argocd set spec.replicas to 3, and hpa set it back to 5");
+  return findingOn(object, {
+    id: `made-up-${serial}`,
+    state: serial % ACTIVE_ONE_IN === 0 ? "active" : "resolved",
+    harm: (serial * 7919) % 1000,
+    firstSeen: toTimestamp(time - HOUR),
+    lastSeen: toTimestamp(time),
+    evidence: { writes: [], values: [], revisions: null, sentAgainstStored: null, notes },
+  });
 }

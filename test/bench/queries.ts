@@ -11,7 +11,7 @@ import { feed, KEEP_ALL, startRecorder } from "./subjects";
 
 const UPDATES = 5_000_000;
 const RANGES = ["1h", "24h", "7d"];
-const ROUNDS = 20;
+const ROUNDS = 200;
 /** No round starts after this many milliseconds. */
 const PATIENCE = 120_000;
 const RECORDING = { updates: 500_000, perSecond: 300 };
@@ -19,7 +19,8 @@ const RECORDING = { updates: 500_000, perSecond: 300 };
 const WARM_UP = 20_000;
 const LIMIT = 200;
 
-const object = (round: number) => `kind=Deployment&${new URLSearchParams(namesOf(round * 97))}`;
+const object = (round: number) =>
+  `kind=Deployment&${new URLSearchParams(namesOf((round * 97) % (OBJECTS / 2)))}`;
 const QUERIES: Record<string, (round: number) => string> = {
   "overview: summary": () => "/summary?",
   "overview: rate": () => "/rate?",

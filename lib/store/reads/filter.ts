@@ -38,7 +38,7 @@ export function singlesOutObjects({ namespace, name, q, objectIds }: Filter): bo
   return [namespace, name, q, objectIds].some((given) => given !== undefined);
 }
 
-function namesObjects(filter: Filter): boolean {
+export function namesObjects(filter: Filter): boolean {
   return (
     singlesOutObjects(filter) || [filter.cluster, filter.group, filter.kind].some((it) => it !== undefined)
   );
@@ -75,10 +75,10 @@ export function clusterMatches(column: string, { cluster }: Filter): Condition |
   return sql`${sql.ref(column)} in (select id from clusters where name = ${storable(cluster)})`;
 }
 
-/** For a row of `objects` in a list of how things stand now: a retired cluster counts only where it is asked for. */
-export function isCurrent({ cluster }: Filter): Condition | undefined {
+/** For a row in a list of how things stand now: a retired cluster counts only where it is asked for. */
+export function isCurrent({ cluster }: Filter, table = "objects"): Condition | undefined {
   if (cluster !== undefined) return undefined;
-  return sql`objects.cluster_id not in (select id from clusters where mode = 'retired')`;
+  return sql`${sql.ref(`${table}.cluster_id`)} not in (select id from clusters where mode = 'retired')`;
 }
 
 export function kindMatches(column: string, { group, kind }: Filter): Condition | undefined {

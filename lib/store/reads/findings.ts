@@ -1,10 +1,20 @@
 import { sql } from "kysely";
+import type { Inclusion } from "@/lib/model/api/params";
 import type { RecordedFinding } from "@/lib/model/finding";
+import { groupBy } from "@/lib/model/group-by";
+import type { MuteCriteria } from "@/lib/model/mute";
 import type { Period } from "@/lib/model/time";
 import type { Database } from "@/lib/store/database";
 import { indexable } from "@/lib/store/text";
-import { type Filter, isCurrent, objectContains, objectMatches } from "./filter";
-import { allOf, bodyMentions, byId, equals, isIn } from "./sql";
+import {
+  clusterMatches,
+  type Filter,
+  isCurrent,
+  namesObjects,
+  objectContains,
+  objectMatches,
+} from "./filter";
+import { allOf, bodyMentions, byId, type Condition, equals, isIn } from "./sql";
 
 /** A finding without its evidence. `row` is its place in the store. */
 export type FindingHead = Pick<RecordedFinding, "id" | "object" | "type" | "severity" | "state"> & {
@@ -12,35 +22,118 @@ export type FindingHead = Pick<RecordedFinding, "id" | "object" | "type" | "seve
   objectId: number;
 };
 
-export type FindingFilter = Filter & { incident?: string; id?: string };
+/** `writer`, `q` and `mutableBy` only leave out the findings that cannot match. */
+export type FindingFilter = Filter & {
+  incident?: string;
+  id?: string;
+  state?: RecordedFinding["state"];
+  type?: RecordedFinding["type"][];
+  severity?: RecordedFinding["severity"][];
+  mutableBy?: MuteCriteria[];
+  rows?: number[];
+};
 
-/**
- * Active findings, and those seen in the period, most harmful first. `writer` and `q` only leave out the findings
- * that cannot match.
- */
+/** Active findings and those seen in the period. Most filters need no more of a finding than an index holds. */
+function findingMatches(filter: FindingFilter, period?: Period): Condition {
+  const { q, writer, rows, mutableBy, cluster, ...others } = filter;
+  return allOf([
+    period &&
+      sql`(state = 'active' or (state = 'resolved' and last_seen >= ${period.since} and first_seen <= ${period.until}))`,
+    equals("state", filter.state),
+    filter.type && isOneOf("type", filter.type),
+    filter.severity && isOneOf("severity", filter.severity),
+    equals("public_id", filter.id && indexable(filter.id)),
+    equals("incident_id", filter.incident && indexable(filter.incident)),
+    filter.id === undefined && filter.incident === undefined && isCurrent(filter, "findings"),
+    clusterMatches("findings.cluster_id", filter),
+    namesObjects(others) && itsObject(objectMatches(others)),
+    writer !== undefined && bodyMentions(writer),
+    q !== undefined && sql`(${itsObject(objectContains(q))} or ${bodyMentions(q)})`,
+    mutableBy && mayMeet(mutableBy),
+    rows && isIn("findings.id", rows),
+  ]);
+}
+
+function itsObject(matches: Condition): Condition {
+  return sql`exists (select 1 from objects where objects.id = object_id and ${matches})`;
+}
+
+function isOneOf(column: string, texts: string[]): Condition {
+  return texts.length === 0
+    ? sql`false`
+    : sql`${sql.ref(column)} in (${sql.join([...new Set(texts)].map(indexable))})`;
+}
+
+function mayMeet(rules: MuteCriteria[]): Condition {
+  const narrowest = groupBy(rules, (rule) => NARROWEST_FIRST.find((key) => rule[key] !== undefined));
+  if (narrowest.has(undefined)) return sql`true`;
+  const isNamed = (column: string, key: (typeof NARROWEST_FIRST)[number]) =>
+    isOneOf(column, narrowest.get(key)?.map((rule) => rule[key] ?? "") ?? []);
+  return sql`(${isNamed("public_id", "finding")} or ${isNamed("type", "type")}
+    or ${itsObject(sql`(${isNamed("name", "name")} or ${isNamed("namespace", "namespace")})`)})`;
+}
+
+const NARROWEST_FIRST = ["finding", "name", "namespace", "type"] as const;
+
+type FindingCounts = Record<RecordedFinding["state"] | "muted", number>;
+/** `muted` holds the rows of the muted findings. */
+export type FindingSelection = FindingFilter & { period: Period; muted: number[] };
+
+export function countFindings(
+  store: Database,
+  { period, muted, ...filter }: FindingSelection,
+): Promise<FindingCounts> {
+  const count = (condition: Condition) => sql<number>`count(*) filter (where ${condition})`;
+  const isMuted = isIn("id", muted);
+  return store.db
+    .selectFrom("findings")
+    .select([
+      count(sql`state = 'active' and not ${isMuted}`).as("active"),
+      count(sql`state = 'resolved' and not ${isMuted}`).as("resolved"),
+      count(isMuted).as("muted"),
+    ])
+    .where(findingMatches(filter, period))
+    .executeTakeFirstOrThrow();
+}
+
+/** What is doing harm now comes before what did, and muted findings come last. `id` is the row. */
+export function rankFindings(
+  { db }: Database,
+  { period, muted, ...filter }: FindingSelection,
+  mutedOnes: Inclusion,
+  limit: number,
+): Promise<{ id: number }[]> {
+  const isMuted = isIn("id", muted);
+  return db
+    .selectFrom("findings")
+    .select("id")
+    .where(
+      allOf([
+        findingMatches(filter, period),
+        mutedOnes === "only" && isMuted,
+        mutedOnes === "exclude" && sql`not ${isMuted}`,
+      ]),
+    )
+    .orderBy(sql`case when ${isMuted} then 1 else 0 end, state, harm desc, id`)
+    .limit(limit)
+    .execute();
+}
+
+/** Most harmful first. */
 export async function findFindings(
   { db }: Database,
   filter: FindingFilter,
   period?: Period,
 ): Promise<FindingHead[]> {
-  const { q, writer } = filter;
+  // "cross join" holds SQLite to this order of tables.
   const rows = await db
     .selectFrom("findings")
-    .innerJoin("objects", "objects.id", "findings.object_id")
+    .crossJoin("objects")
     .innerJoin("clusters", "clusters.id", "findings.cluster_id")
     .select(["findings.id as row", "public_id as id", "object_id as objectId", "type", "severity", "state"])
     .select(["clusters.name as cluster", "api_group as group", "kind", "namespace", "objects.name"])
-    .where(
-      allOf([
-        period && sql`(state = 'active' or (last_seen >= ${period.since} and first_seen <= ${period.until}))`,
-        equals("public_id", filter.id && indexable(filter.id)),
-        equals("incident_id", filter.incident && indexable(filter.incident)),
-        filter.id === undefined && filter.incident === undefined && isCurrent(filter),
-        objectMatches({ ...filter, q: undefined }),
-        writer !== undefined && bodyMentions(writer),
-        q !== undefined && sql`(${objectContains(q)} or ${bodyMentions(q)})`,
-      ]),
-    )
+    .whereRef("objects.id", "=", "findings.object_id")
+    .where(findingMatches(filter, period))
     .orderBy("harm", "desc")
     .orderBy("findings.id")
     .execute();
@@ -51,14 +144,7 @@ export async function findFindings(
 }
 
 /** By `row`. */
-export async function readFindings(
-  { db }: Database,
-  heads: FindingHead[],
-): Promise<Map<number, RecordedFinding>> {
-  const wanted = isIn(
-    "id",
-    heads.map((head) => head.row),
-  );
-  const rows = await db.selectFrom("findings").select(["id", "body"]).where(wanted).execute();
+export async function readFindings({ db }: Database, ids: number[]): Promise<Map<number, RecordedFinding>> {
+  const rows = await db.selectFrom("findings").select(["id", "body"]).where(isIn("id", ids)).execute();
   return byId(rows, (row) => JSON.parse(row.body));
 }

@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import {
   type Rollout,
   type RolloutRun,
@@ -18,6 +18,18 @@ import { everWrittenBy } from "./writers";
 
 const BY_NAME = sql`namespace, name, objects.id`;
 
+/** The rows of a table with their objects, as what follows `from`. */
+async function matching(
+  store: Database,
+  table: "rollouts" | "services",
+  filter: Filter,
+): Promise<RawBuilder<unknown>> {
+  const matches = allOf([objectMatches(filter), isCurrent(filter), await everWrittenBy(store, filter)]);
+  // "cross join" keeps SQLite from going through every object that there has ever been.
+  const join = (filter.namespace ?? filter.name) === undefined ? sql`cross join` : sql`,`;
+  return sql`${sql.table(table)} ${join} objects where objects.id = object_id and ${matches}`;
+}
+
 /** Trouble first. `id` is the object's. */
 export async function rankRollouts(
   store: Database,
@@ -26,31 +38,20 @@ export async function rankRollouts(
   limit: number,
 ): Promise<{ id: number }[]> {
   const ranks = RolloutState.options.map((state, rank) => sql`when ${sql.lit(state)} then ${sql.lit(rank)}`);
-  return store.db
-    .selectFrom("rollouts")
-    .innerJoin("objects", "objects.id", "rollouts.object_id")
-    .select("objects.id")
-    .where(
-      allOf([
-        objectMatches(filter),
-        isCurrent(filter),
-        await everWrittenBy(store, filter),
-        states && sql`state in (${sql.join(states)})`,
-      ]),
-    )
-    .orderBy(sql`case state ${sql.join(ranks, sql` `)} end, ${BY_NAME}`)
-    .limit(limit)
-    .execute();
+  return rowsOf(
+    store,
+    sql<{ id: number }>`select id from ${await matching(store, "rollouts", filter)}
+      and ${allOf([states && sql`state in (${sql.join(states)})`])}
+      order by case state ${sql.join(ranks, sql` `)} end, ${BY_NAME} limit ${limit}`,
+  );
 }
 
 export async function countRollouts(store: Database, filter: Filter): Promise<Record<RolloutState, number>> {
-  const rows = await store.db
-    .selectFrom("rollouts")
-    .innerJoin("objects", "objects.id", "rollouts.object_id")
-    .select(["state", sql<number>`count(*)`.as("count")])
-    .where(allOf([objectMatches(filter), isCurrent(filter), await everWrittenBy(store, filter)]))
-    .groupBy("state")
-    .execute();
+  const rows = await rowsOf(
+    store,
+    sql<{ state: RolloutState; count: number }>`select state, count(*) as count
+      from ${await matching(store, "rollouts", filter)} group by state`,
+  );
   const counts = RolloutState.options.map((state) => [
     state,
     rows.find((row) => row.state === state)?.count ?? 0,
@@ -74,14 +75,11 @@ export async function rankServices(
   filter: Filter,
   limit: number,
 ): Promise<{ id: number }[]> {
-  return store.db
-    .selectFrom("services")
-    .innerJoin("objects", "objects.id", "services.object_id")
-    .select("objects.id")
-    .where(allOf([objectMatches(filter), isCurrent(filter), await everWrittenBy(store, filter)]))
-    .orderBy(sql`body like '%"warning":null%', ${BY_NAME}`)
-    .limit(limit)
-    .execute();
+  return rowsOf(
+    store,
+    sql<{ id: number }>`select id from ${await matching(store, "services", filter)}
+      order by body like '%"warning":null%', ${BY_NAME} limit ${limit}`,
+  );
 }
 
 export function readServices(store: Database, objectIds: number[]): Promise<Map<number, ServiceBackends>> {
