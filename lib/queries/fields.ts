@@ -2,26 +2,18 @@ import type { FieldChurn } from "@/lib/model/api/churn";
 import type { Page } from "@/lib/model/api/common";
 import type { ParsedParamsOf } from "@/lib/model/api/routes";
 import { groupBy } from "@/lib/model/group-by";
-import type { Database } from "@/lib/store/database";
-import { byCount, type Ranking, rankLists } from "@/lib/store/object-list";
+import { type Ranking, rankLists } from "@/lib/store/object-list";
 import { select } from "@/lib/store/reads/counts";
-import {
-  countFieldChanges,
-  type FieldCount,
-  type FieldSelection,
-  readFields,
-} from "@/lib/store/reads/fields";
+import { type FieldTotal, rankFields, readFields } from "@/lib/store/reads/fields";
 import { readObjects } from "@/lib/store/reads/objects";
 import { readWriters } from "@/lib/store/reads/writers";
 import type { QueryContext } from "./context";
 import { normalPath } from "./field-value";
 import { idsOf, pageOfCounts } from "./paging";
 import { scopeOf } from "./scope";
-import { countedWriters, sumOf } from "./totals";
+import { countedWriters } from "./totals";
 
 const TOP_OBJECTS = 5;
-
-type FieldTotal = { id: number; count: number; parts: FieldCount[] };
 
 export async function fields(
   context: QueryContext,
@@ -50,7 +42,7 @@ export async function fields(
     const name = names.get(field.id);
     const reached = reach.get(field.id);
     if (!name || !reached) return [];
-    const byWriter = field.parts.map(({ writer, source }) => ({ writer, count: source.updates }));
+    const byWriter = field.parts.map(({ writer, set }) => ({ writer, count: set.updates }));
     return {
       ...name,
       changes: field.count,
@@ -65,25 +57,12 @@ export async function fields(
   return { ...page, items };
 }
 
-async function rankFields(store: Database, selection: FieldSelection): Promise<FieldTotal[]> {
-  const byField = groupBy(await countFieldChanges(store, selection), (part) => part.field);
-  return [...byField]
-    .map(([id, parts]) => ({ id, parts, count: sumOf(parts, (part) => part.source.updates) }))
-    .sort(byCount);
-}
-
 /** The objects of each field. Fields that only ever changed together are added up once. */
 function reachOf(fields: FieldTotal[]): Map<number, Ranking> {
-  const sources = new Set(fields.flatMap(({ parts }) => parts.map((part) => part.source)));
-  const numbers = new Map([...sources].map((source, number) => [source, number]));
   const reach = new Map<number, Ranking>();
-  for (const alike of groupBy(fields, ({ parts }) =>
-    parts.map(({ source }) => numbers.get(source)).join(),
-  ).values()) {
-    const ranking = rankLists(
-      alike[0].parts.flatMap(({ source }) => source.lists),
-      TOP_OBJECTS,
-    );
+  for (const alike of groupBy(fields, ({ parts }) => parts.map(({ set }) => set.serial).join()).values()) {
+    const lists = alike[0].parts.flatMap(({ set }) => set.lists);
+    const ranking = rankLists(lists, TOP_OBJECTS);
     for (const { id } of alike) reach.set(id, ranking);
   }
   return reach;

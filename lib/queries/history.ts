@@ -5,13 +5,8 @@ import { SECOND, toTimestamp } from "@/lib/model/time";
 import { Category, type Update } from "@/lib/model/update";
 import type { Database } from "@/lib/store/database";
 import { countByActivity, select } from "@/lib/store/reads/counts";
-import {
-  findUpdates,
-  type Reach,
-  readUpdates,
-  type UpdateFilter,
-  type UpdateHead,
-} from "@/lib/store/reads/updates";
+import { findUpdates, type UpdateFilter } from "@/lib/store/reads/find-updates";
+import { type Reach, readUpdates, type UpdateHead } from "@/lib/store/reads/updates";
 import { readWriters } from "@/lib/store/reads/writers";
 import type { QueryContext } from "./context";
 import { type Foldable, fold, MAX_TURN, type Stretch } from "./fold";

@@ -1,7 +1,8 @@
 import type { Page } from "@/lib/model/api/common";
 import type { ParsedParamsOf } from "@/lib/model/api/routes";
 import type { Update } from "@/lib/model/update";
-import { findUpdates, readUpdates } from "@/lib/store/reads/updates";
+import { findUpdates } from "@/lib/store/reads/find-updates";
+import { readUpdates } from "@/lib/store/reads/updates";
 import type { QueryContext } from "./context";
 import { normalPath } from "./field-value";
 import { idsOf, pageOfLog, placeOf } from "./paging";

@@ -147,7 +147,7 @@ export type Tables = {
 
   /**
    * Indexed by (time, id), and by (object_id, time, id) with `type` and all that is Counted. Within one object, time
-   * never falls as id rises.
+   * never falls as id rises. `listed` ones have a further index by time.
    */
   updates: Counted & {
     id: number;

@@ -44,7 +44,7 @@ export function format1({ serial, id, bytes, clustered, thenId }: Dialect): stri
       delta ${bytes})`,
     `create index updates_by_time on updates (time${thenId})`,
     `create index updates_by_object on updates (object_id, time, id, type, ${countedKey})`,
-    "create index listed_updates_by_writer on updates (writer_id) where type = 1",
+    "create index listed_updates on updates (time, id, writer_id, object_id) where type = 1",
     `create table versions (update_id ${id}, object_id bigint not null, time bigint not null,
       body ${bytes} not null)`,
     "create index versions_by_object on versions (object_id, update_id)",

@@ -2,12 +2,11 @@ import { type RawBuilder, sql } from "kysely";
 import type { Inclusion } from "@/lib/model/api/params";
 import { groupBy } from "@/lib/model/group-by";
 import type { Database } from "@/lib/store/database";
-import type { ObjectList } from "@/lib/store/object-list";
+import { byCount, type ObjectList } from "@/lib/store/object-list";
 import { storable } from "@/lib/store/text";
 import { objectIdsOf, writerMatches } from "./filter";
-import { allOf, byId, type Condition, contains, isIn, rowsOf } from "./sql";
+import { allOf, byId, type Condition, contains, idsWhere, isAmong, isIn, rowsOf } from "./sql";
 import { listsIn, readTallies, type Selection, type Tally, talliesOf } from "./tallies";
-import { writerIdsWhere } from "./writers";
 
 export type FieldSelection = Selection & { status: Inclusion; path?: string };
 
@@ -36,55 +35,85 @@ function changesOneOf(fields: Condition): Condition {
     select field_set_id from field_set_members where field_id in (select id from fields where ${fields}))`;
 }
 
-/** The changes that one writer made to one field, in the updates of one field set. */
-export type FieldCount = { field: number; writer: number; source: SetCount };
-/** Fields that changed together share these. */
-type SetCount = { updates: number; lists: ObjectList[] };
-type Member = { fieldSet: number; field: number; writer: number; found: number };
+/** The updates that changed one set of fields. All of those fields share it, and tell it from others by `serial`. */
+type SetCount = { serial: number; updates: number; lists: ObjectList[] };
+/** A field's changes, by who made them in which updates. */
+export type FieldTotal = { id: number; count: number; parts: { writer: number; set: SetCount }[] };
 
 /** The store counts sets of fields, which are opened here. The search text may be in the path or in the object's name. */
-export async function countFieldChanges(
+export async function rankFields(
   store: Database,
   { q, writer, status, path, ...selection }: FieldSelection,
-): Promise<FieldCount[]> {
+): Promise<FieldTotal[]> {
+  const wanted = fieldMatches(status, path);
+  const byWriter = writerMatches("writer_id", { writer });
+  const where = allOf([
+    wanted ? changesOneOf(wanted) : sql`field_set_id <> 0`,
+    byWriter &&
+      sql`(${byWriter} or +field_set_id in (select field_set_id from field_set_members where ${byWriter}))`,
+  ]);
+  const tallies = await readTallies(store, selection, { where });
+  const members = await readMembers(store, new Set(tallies.map(({ fieldSet }) => fieldSet)), wanted);
+  const writers = byWriter && (await idsWhere(store, "writers", allOf([writerMatches("id", { writer })])));
+  const search =
+    q === undefined
+      ? undefined
+      : {
+          fields: await idsWhere(store, "fields", contains(sql`path`, q)),
+          objects: await objectIdsOf(store, { q }),
+        };
+
+  const totals = new Map<number, FieldTotal>();
+  let serial = 0;
+  for (const alike of groupBy(tallies, (tally) => `${tally.fieldSet} ${tally.writer}`).values()) {
+    const whole = setCountOf(alike, serial++);
+    const ofFoundObjects = search ? setCountOf(talliesOf(alike, search.objects), serial++) : whole;
+    const pairs = members.get(alike[0].fieldSet) ?? [];
+    for (let at = 0; at < pairs.length; at += 2) {
+      const id = pairs[at] ?? 0;
+      const set = search?.fields.has(id) ? whole : ofFoundObjects;
+      const author = pairs[at + 1] || alike[0].writer;
+      if (set.updates === 0 || writers?.has(author) === false) continue;
+      const total = totals.get(id) ?? { id, count: 0, parts: [] };
+      totals.set(id, total);
+      total.count += set.updates;
+      total.parts.push({ writer: author, set });
+    }
+  }
+  return [...totals.values()].sort(byCount);
+}
+
+function fieldMatches(status: Inclusion, path: string | undefined): Condition | undefined {
+  if (status === "include" && path === undefined) return undefined;
   const inStatus = pathWithin(sql`path`, text("status"));
-  const wanted = allOf([
+  return allOf([
     status === "only" && inStatus,
     status === "exclude" && sql`not ${inStatus}`,
     path !== undefined && pathWithin(sql`path`, text(path)),
   ]);
-  const byWriter = writerMatches("writer_id", { writer });
-  const where = allOf([
-    sql`field_set_id <> 0`,
-    (status !== "include" || path !== undefined) && changesOneOf(wanted),
-    byWriter &&
-      sql`(${byWriter} or +field_set_id in (select field_set_id from field_set_members where ${byWriter}))`,
-  ]);
-
-  const sets = groupBy(await readTallies(store, selection, { where }), (it) => `${it.fieldSet} ${it.writer}`);
-  const members = await rowsOf(
-    store,
-    sql<Member>`select field_set_id as "fieldSet", field_id as field, writer_id as writer,
-        cast(${allOf([q !== undefined && contains(sql`path`, q)])} as integer) as found
-      from field_set_members join fields on fields.id = field_id
-      where ${isIn("field_set_id", new Set([...sets.values()].map(([first]) => first.fieldSet)))} and ${wanted}`,
-  );
-  const membersBySet = groupBy(members, (member) => member.fieldSet);
-  const writerIds = byWriter && (await writerIdsWhere(store, allOf([writerMatches("id", { writer })])));
-  const foundObjects = q === undefined ? undefined : await objectIdsOf(store, { q });
-
-  return [...sets.values()].flatMap((tallies) => {
-    const { fieldSet, writer: usual } = tallies[0];
-    const whole = setCountOf(tallies);
-    const part = foundObjects ? setCountOf(talliesOf(tallies, foundObjects)) : whole;
-    return (membersBySet.get(fieldSet) ?? [])
-      .map(({ field, writer, found }) => ({ field, writer: writer || usual, source: found ? whole : part }))
-      .filter(({ writer, source }) => source.updates > 0 && writerIds?.has(writer) !== false);
-  });
 }
 
-function setCountOf(tallies: Tally[]): SetCount {
-  return { updates: tallies.reduce((sum, { updates }) => sum + updates, 0), lists: listsIn(tallies) };
+function setCountOf(tallies: Tally[], serial: number): SetCount {
+  return { serial, updates: tallies.reduce((sum, { updates }) => sum + updates, 0), lists: listsIn(tallies) };
+}
+
+/** Each set's fields, each followed by its own writer. A row for each would take several times as long to fetch. */
+async function readMembers(
+  store: Database,
+  fieldSets: Set<number>,
+  wanted: Condition | undefined,
+): Promise<Map<number, number[]>> {
+  const rows = await rowsOf(
+    store,
+    sql<{ id: number; members: string }>`
+      select field_set_id as id, string_agg(field_id || ',' || writer_id, ',') as members
+      from field_set_members
+      where ${allOf([
+        isAmong(store, "field_set_id", [...fieldSets]),
+        wanted && sql`+field_id in (select id from fields where ${wanted})`,
+      ])} group by 1`,
+  );
+  return byId(rows, ({ members }) => JSON.parse(`[${members}]`));
 }
 
 export async function readFields(

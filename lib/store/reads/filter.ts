@@ -4,7 +4,7 @@ import type { Category } from "@/lib/model/update";
 import { CATEGORY_CODES, NOT_EXPECTED } from "@/lib/store/codes";
 import type { Database } from "@/lib/store/database";
 import { indexable, storable } from "@/lib/store/text";
-import { allOf, type Condition, contains, equals, isIn, rowsOf } from "./sql";
+import { allOf, type Condition, contains, equals, idsWhere, isIn, rowsOf } from "./sql";
 
 export type Filter = Omit<FilterParams, "since" | "until"> & {
   expected?: Inclusion;
@@ -28,9 +28,8 @@ export async function narrowed<Given extends Filter>(store: Database, filter: Gi
 
 /** The ids of all the objects that a filter comes to, in rising order. */
 export async function objectIdsOf(store: Database, filter: Filter): Promise<number[]> {
-  const matching = sql<{ id: number }>`select id from objects where ${objectMatches(filter)}`;
-  const ids = filter.objectIds ?? (await rowsOf(store, matching)).map(({ id }) => id);
-  return ids.toSorted((a, b) => a - b);
+  const ids = filter.objectIds ?? (await idsWhere(store, "objects", objectMatches(filter)));
+  return [...ids].sort((a, b) => a - b);
 }
 
 /** Whether the filter tells apart objects of one cluster and kind. */

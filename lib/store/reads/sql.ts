@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
-import type { Database } from "@/lib/store/database";
+import { type Database, tableOf } from "@/lib/store/database";
 import { storable } from "@/lib/store/text";
 
 export type Condition = RawBuilder<boolean>;
@@ -20,6 +20,11 @@ export function isIn(column: string, numbers: Iterable<number>): Condition {
   return list === "" ? sql`false` : sql`${sql.ref(column)} in (${sql.raw(list)})`;
 }
 
+/** For numbers that may be very many, where the statement of `isIn` would take long to prepare and much room to keep. */
+export function isAmong(store: Database, column: string, numbers: number[]): Condition {
+  return sql`${sql.ref(column)} in (select cast(value as bigint) from ${tableOf(store, numbers)} as numbers)`;
+}
+
 /** Literal text, in any case. */
 export function contains(haystack: RawBuilder<unknown>, text: string): Condition {
   const pattern = `%${storable(text).replace(/[\\%_]/g, "\\$&")}%`;
@@ -33,6 +38,15 @@ export function bodyMentions(text: string): Condition {
 
 export async function rowsOf<Row>({ db }: Database, query: RawBuilder<Row>): Promise<Row[]> {
   return (await query.execute(db)).rows;
+}
+
+export async function idsWhere(
+  store: Database,
+  table: "writers" | "fields" | "objects",
+  where: Condition,
+): Promise<Set<number>> {
+  const rows = await rowsOf(store, sql<{ id: number }>`select id from ${sql.table(table)} where ${where}`);
+  return new Set(rows.map((row) => row.id));
 }
 
 export function byId<Row extends { id: number }, Value>(

@@ -1,77 +1,23 @@
 import { sql } from "kysely";
 import { type Millis, type Period, toTimestamp } from "@/lib/model/time";
-import type { Update, UpdateType } from "@/lib/model/update";
+import type { Update } from "@/lib/model/update";
 import { UNKNOWN_WRITER } from "@/lib/model/writer";
 import { changesOf } from "@/lib/store/bodies";
 import { categoryOfCode, expectedOfCode, TYPE_CODES, typeOfCode } from "@/lib/store/codes";
 import type { Database } from "@/lib/store/database";
-import { rankLists } from "@/lib/store/object-list";
 import { touches, touchesByPosition } from "./fields";
-import { activityMatches, FEW_OBJECTS, type Filter, narrowed, objectIdMatches } from "./filter";
 import { readObjects } from "./objects";
-import type { Window } from "./spans";
-import { allOf, byId, type Condition, isIn, rowsOf } from "./sql";
-import { listsIn, readTallies } from "./tallies";
+import { allOf, byId, type Condition, isIn } from "./sql";
 import { readWriters } from "./writers";
 
 /** A place in a list that runs from newest to oldest. */
 export type Place = { time: Millis; id: number };
-
-export type UpdateFilter = Filter & { path?: string; type?: UpdateType[] };
 
 /** An update without its changes. Equal `fieldSet`s changed the same fields. */
 export type UpdateHead = Place &
   Pick<Update, "type" | "category" | "expected"> & { writer: number; fieldSet: number };
 
 export type Reach = { period: Period; after?: Place; limit: number };
-
-export async function findUpdates(
-  store: Database,
-  given: UpdateFilter,
-  { period, after, limit }: Reach & { period: Window },
-): Promise<UpdateHead[]> {
-  const { path, type } = given;
-  const inPath = path === undefined ? undefined : touches(path);
-  // The counts know no types, but every type other than `updated` is in one category.
-  const category: Filter["category"] =
-    given.category ?? (type && !type.includes("updated") ? ["lifecycle"] : undefined);
-  const filter = await withFewObjects(store, await narrowed(store, { ...given, category }), period, inPath);
-  const ofType =
-    type &&
-    isIn(
-      "type",
-      type.map((name) => TYPE_CODES[name]),
-    );
-  return headsWhere(store, allOf([objectIdMatches(filter), activityMatches(filter), inPath, ofType]), {
-    period,
-    after,
-    limit,
-  });
-}
-
-/** No index finds a rare writer's, field's or category's updates, but the counts tell which objects have them. */
-async function withFewObjects(
-  store: Database,
-  filter: Filter,
-  window: Window,
-  inPath?: Condition,
-): Promise<Filter> {
-  const mayBeRare =
-    inPath || filter.writer || filter.category || (filter.expected ?? "include") !== "include";
-  if (filter.objectIds || !mayBeRare) return filter;
-  const tallies = await readTallies(store, { ...filter, window, exact: false }, { where: inPath });
-  const { objects, busiest } = rankLists(listsIn(tallies), FEW_OBJECTS);
-  if (objects > FEW_OBJECTS) return filter;
-  // The plus keeps SQLite from walking every update in order of object, to spare itself a sort.
-  const listed = await rowsOf(
-    store,
-    sql<{ id: number }>`select distinct +object_id as id from updates
-    where type = ${sql.lit(TYPE_CODES.listed)} and +time between ${window.since} and ${window.until}
-    and ${allOf([objectIdMatches(filter), activityMatches(filter), inPath])} limit ${FEW_OBJECTS + 1}`,
-  );
-  const ids = new Set([...busiest, ...listed].map(({ id }) => id));
-  return ids.size > FEW_OBJECTS ? filter : { ...filter, objectIds: [...ids] };
-}
 
 /** One object's updates that may have changed a field: its lives' starts and ends, and those that touch the path. */
 export function findFieldUpdates(
@@ -100,7 +46,7 @@ export async function findLastUpdate(
   return head;
 }
 
-async function headsWhere(
+export async function headsWhere(
   { db }: Database,
   where: Condition,
   { period, after, limit }: Reach,

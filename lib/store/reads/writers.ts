@@ -3,11 +3,11 @@ import { groupBy } from "@/lib/model/group-by";
 import type { RequestCount } from "@/lib/model/request";
 import type { Writer } from "@/lib/model/writer";
 import { TYPE_CODES, writerOf } from "@/lib/store/codes";
-import { type Database, tableOf } from "@/lib/store/database";
+import type { Database } from "@/lib/store/database";
 import { eachSum, listOf, type ObjectList } from "@/lib/store/object-list";
 import { type Filter, objectIdsOf, writerMatches } from "./filter";
 import { requestCounts } from "./requests";
-import { byId, type Condition, contains, isIn, rowsOf } from "./sql";
+import { byId, type Condition, contains, idsWhere, isAmong, isIn, rowsOf } from "./sql";
 import { listsIn, readTallies, type Selection, talliesOf } from "./tallies";
 
 export async function readWriters({ db }: Database, ids: Iterable<number>): Promise<Map<number, Writer>> {
@@ -19,11 +19,6 @@ export async function readWriters({ db }: Database, ids: Iterable<number>): Prom
       .execute(),
     writerOf,
   );
-}
-
-export async function writerIdsWhere(store: Database, where: Condition): Promise<Set<number>> {
-  const rows = await rowsOf(store, sql<{ id: number }>`select id from writers where ${where}`);
-  return new Set(rows.map((row) => row.id));
 }
 
 type Outcome = RequestCount["outcome"] | "changed";
@@ -69,7 +64,11 @@ async function readRequests(store: Database, selection: Selection): Promise<Writ
 }
 
 async function search(store: Database, writes: Writes[], q: string): Promise<Writes[]> {
-  const found = await writerIdsWhere(store, sql`${contains(sql`name`, q)} or ${contains(sql`user_name`, q)}`);
+  const found = await idsWhere(
+    store,
+    "writers",
+    sql`${contains(sql`name`, q)} or ${contains(sql`user_name`, q)}`,
+  );
   const others = writes.filter(({ writer }) => !found.has(writer));
   return [
     ...writes.filter(({ writer }) => found.has(writer)),
@@ -96,7 +95,6 @@ export async function everWrittenBy(
   const ids: number[] = [];
   const tallies = await readTallies(store, { cluster, writer, window: ALL_TIME, exact: false });
   eachSum(listsIn(tallies), (id) => ids.push(id));
-  return sql`objects.id in (
-    select cast(value as bigint) from ${tableOf(store, ids)} as updated
-    union select object_id from updates where type = ${sql.lit(TYPE_CODES.listed)} and ${byWriter})`;
+  const listed = sql`select object_id from updates where type = ${sql.lit(TYPE_CODES.listed)} and ${byWriter}`;
+  return sql`(${isAmong(store, "objects.id", ids)} or objects.id in (${listed}))`;
 }
