@@ -10,27 +10,31 @@ export type ObjectList = Uint8Array;
 type Visit = (id: number, count: number) => void;
 
 const MORE = 128;
+const LONGEST_ENTRY = 13;
 
 class Packer {
-  private readonly bytes: number[] = [];
+  private bytes = Buffer.allocUnsafe(2 * LONGEST_ENTRY);
+  private length = 0;
   private id = 0;
 
   /** Ids must rise. */
   readonly add: Visit = (id, count) => {
     if (count === 0) return;
+    if (this.length + LONGEST_ENTRY > this.bytes.length)
+      this.bytes = Buffer.concat([this.bytes], 4 * this.length);
     this.write(id - this.id);
     this.write(count < 0 ? -2 * count - 1 : 2 * count);
     this.id = id;
   };
 
   finish(): ObjectList {
-    return Buffer.from(this.bytes);
+    return this.bytes.subarray(0, this.length);
   }
 
   private write(number: number): void {
     let rest = number;
-    for (; rest >= MORE; rest = Math.floor(rest / MORE)) this.bytes.push(MORE + (rest % MORE));
-    this.bytes.push(rest);
+    for (; rest >= MORE; rest = Math.floor(rest / MORE)) this.bytes[this.length++] = MORE + (rest % MORE);
+    this.bytes[this.length++] = rest;
   }
 }
 
