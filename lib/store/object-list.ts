@@ -2,8 +2,8 @@
  * A count for each of some objects, packed in about two bytes an object. A week has a million such counts: an engine
  * takes seconds to add them up as rows, and this file milliseconds.
  *
- * On disk, in order of id: the distance from the id before, then twice the count, less one and negated if it is
- * negative. Both are written seven bits a byte, lowest first, with the top bit set where more follow.
+ * On disk, in order of id: the distance from the id before, then the count, with -1, 1, -2, 2 … folded to 1, 2, 3,
+ * 4 … Both are written seven bits a byte, lowest first, with the top bit set where more follow.
  */
 export type ObjectList = Uint8Array;
 
@@ -83,7 +83,7 @@ class Cursor {
   private read(): number {
     let byte = this.list[this.at++] ?? 0;
     let number = byte % MORE;
-    for (let scale = MORE; byte >= MORE; scale *= MORE) {
+    for (let scale = MORE; byte >= MORE && scale <= Number.MAX_SAFE_INTEGER; scale *= MORE) {
       byte = this.list[this.at++] ?? 0;
       number += (byte % MORE) * scale;
     }
@@ -123,7 +123,7 @@ function addAt(slot: number, count: number): void {
 export function eachSum(lists: ObjectList[], visit: Visit): void {
   let cursors = lists.filter((list) => list.length > 0).map((list) => new Cursor(list));
   while (cursors.length > 0) {
-    const first = cursors.reduce((least, { id }) => Math.min(least, id), Number.MAX_SAFE_INTEGER);
+    const first = cursors.reduce((least, { id }) => Math.min(least, id), Number.POSITIVE_INFINITY);
     for (const cursor of cursors) cursor.addToBlock(first);
     drainBlock(first, visit);
     cursors = cursors.filter(({ done }) => !done);

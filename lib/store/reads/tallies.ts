@@ -50,12 +50,30 @@ export async function readTallies(
   if (exact || (objectIds && (await hasFewUpdates(store, objectIds, period))))
     return tallyUpdates(store, selection, period, { step, where });
 
-  const columns = sql`${stepStart(step)} as time, ${TRAITS}, updates, objects`;
-  const tallies = await rowsOf(
-    store,
-    sql<Tally>`select * from ${storedCounts(columns, selection, { step, where })} as counts`,
-  );
+  const counts = storedCounts(sql`${stepStart(step)} as time, ${TRAITS}, updates, objects`, selection, {
+    step,
+    where: allOf([where, objectIds && (await mayList(store, objectIds))]),
+  });
+  const tallies = await rowsOf(store, sql<Tally>`select * from ${counts} as counts`);
   return singlesOutObjects(selection) ? talliesOf(tallies, await objectIdsOf(store, selection)) : tallies;
+}
+
+/** For a row of `update_counts`: it is of these objects' clusters and kinds. */
+async function mayList({ db }: Database, objectIds: number[]): Promise<Condition> {
+  const rows = await db
+    .selectFrom("objects")
+    .select(["cluster_id", "kind_id"])
+    .distinct()
+    .where(isIn("id", objectIds))
+    .execute();
+  return allOf(
+    (["cluster_id", "kind_id"] as const).map((column) =>
+      isIn(
+        column,
+        rows.map((row) => row[column]),
+      ),
+    ),
+  );
 }
 
 /** A subquery of `update_counts`. It tells objects apart by cluster and kind only. */
@@ -64,18 +82,18 @@ export function storedCounts(
   selection: Selection,
   { step, where }: Options,
 ): RawBuilder<unknown> {
-  const { window, objectIds } = selection;
-  const likeOneOf = (column: RawBuilder<unknown>) =>
-    objectIds && sql<boolean>`+${column} in (select ${column} from objects where ${isIn("id", objectIds)})`;
   const matches = allOf([
     clusterMatches("cluster_id", selection),
     kindMatches("kind_id", selection),
-    likeOneOf(sql`cluster_id`),
-    likeOneOf(sql`kind_id`),
     activityMatches(selection),
     where,
   ]);
-  return bucketsIn(window, { select: sql`${columns} from update_counts`, where: matches, step, loose: true });
+  return bucketsIn(selection.window, {
+    select: sql`${columns} from update_counts`,
+    where: matches,
+    step,
+    loose: true,
+  });
 }
 
 export async function hasFewUpdates(

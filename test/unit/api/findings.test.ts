@@ -97,6 +97,8 @@ describe.each(ENGINES)("on %s", (engine) => {
     const { api } = await recorded();
     for (const [rule, expected] of [
       [{ kind: "service" }, ["front"]],
+      [{ name: "lately", namespace: "shop" }, ["lately"]],
+      [{ type: "volatile-value" }, ["cart"]],
       [{ namespace: "shop", path: "spec.replicas" }, ["web", "lately"]],
       [{ path: "metadata.annotations" }, ["cart"]],
       [{ path: "spec.replica" }, []],

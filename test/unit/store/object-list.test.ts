@@ -75,3 +75,8 @@ test("the bytes of a list are those that stores already hold", () => {
     ]),
   ]).toEqual([3, 2, 1, 1, 172, 2, 128, 1]);
 });
+
+test("a damaged list comes to an end, and leaves nothing behind for the next", () => {
+  unpacked(Buffer.alloc(4096, 0xff));
+  expect(unpacked(listOf([[1, 1]]))).toEqual([[1, 1]]);
+});
