@@ -11,9 +11,11 @@ import { feed, KEEP_ALL, startRecorder } from "./subjects";
 
 const UPDATES = 5_000_000;
 const RANGES = ["1h", "24h", "7d"];
-const ROUNDS = 200;
-/** No round starts after this many milliseconds. */
-const PATIENCE = 120_000;
+/** The two stores take turns, so that a machine whose speed drifts treats them alike. */
+const TURNS = 20;
+const ROUNDS_A_TURN = 10;
+/** No pair of turns starts after this many milliseconds. */
+const PATIENCE = 240_000;
 const RECORDING = { updates: 500_000, perSecond: 300 };
 /** Recorded first, so that the judges have drawn conclusions to query. */
 const WARM_UP = 20_000;
@@ -42,16 +44,13 @@ async function recordOnto(updates: number) {
   const replay = await startReplay(OBJECTS, updates * 2);
   const recorder = await startRecorder(replay, { dataDir });
   await feed(recorder, replay, Math.min(WARM_UP, updates));
-  return { dataDir, replay, recorder };
+  return { dataDir, replay, recorder, times: new Map<string, number[]>() };
 }
 
-/** The 95th percentile of each query at each range, in milliseconds. */
-async function timeQueries({ replay, recorder }: Awaited<ReturnType<typeof recordOnto>>) {
+/** Adds to each query's times at each range, in milliseconds. */
+async function takeTurn({ replay, recorder, times }: Awaited<ReturnType<typeof recordOnto>>, turn: number) {
   const playing = replay.play(RECORDING);
-  const times = new Map<string, number[]>();
-  const end = performance.now() + PATIENCE;
-  let round = 0;
-  for (; round < ROUNDS && performance.now() < end; round++) {
+  for (let round = turn * ROUNDS_A_TURN; round < (turn + 1) * ROUNDS_A_TURN; round++) {
     for (const [name, pathOf] of Object.entries(QUERIES)) {
       for (const range of RANGES) {
         const start = performance.now();
@@ -61,10 +60,8 @@ async function timeQueries({ replay, recorder }: Awaited<ReturnType<typeof recor
       }
     }
   }
-  console.log(`  ${round} rounds`);
   replay.halt();
   await playing;
-  return new Map([...times].map(([key, all]) => [key, percentile(all, 0.95)]));
 }
 
 async function timeRestart(dataDir: string, replay: Replay): Promise<void> {
@@ -84,16 +81,28 @@ async function timeRestart(dataDir: string, replay: Replay): Promise<void> {
 }
 
 export async function queries(scale: number): Promise<void> {
-  const timings: Map<string, number>[] = [];
-  for (const updates of [(UPDATES * scale) / 10, UPDATES * scale]) {
-    const scene = await recordOnto(Math.round(updates));
-    timings.push(await timeQueries(scene));
-    await scene.recorder.stop();
-    scene.replay.stop();
+  const scenes = [
+    await recordOnto(Math.round((UPDATES * scale) / 10)),
+    await recordOnto(Math.round(UPDATES * scale)),
+  ];
+  const end = performance.now() + PATIENCE;
+  let turn = 0;
+  for (; turn < TURNS && performance.now() < end; turn++)
+    for (const scene of scenes) await takeTurn(scene, turn);
+  for (const { recorder, replay } of scenes) {
+    await recorder.stop();
+    replay.stop();
   }
-  const [small, large] = timings;
-  for (const [key, time] of large)
-    console.log(`  ${key}: ${figure(small.get(key))} ms, then ${figure(time)} ms`);
+
+  const percentiles = (share: number) =>
+    scenes.map(({ times }) => new Map([...times].map(([key, all]) => [key, percentile(all, share)])));
+  const [small, large] = percentiles(0.95);
+  const medians = percentiles(0.5);
+  console.log(`  the 95th percentile of ${turn * ROUNDS_A_TURN} rounds, and the median`);
+  for (const key of large.keys()) {
+    const growth = (pair: Map<string, number>[]) => pair.map((times) => figure(times.get(key))).join(" → ");
+    console.log(`  ${key}: ${growth([small, large])} ms (${growth(medians)})`);
+  }
   const share = (test: (key: string) => boolean) => [...large.keys()].filter(test).length;
   const quick = share((key) => large.get(key) <= LIMIT);
   const steady = share((key) => large.get(key) <= 2 * small.get(key));
