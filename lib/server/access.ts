@@ -4,7 +4,7 @@ import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 import { KubechurnError, messageOf } from "@/lib/model/errors";
 import { isLoopback } from "@/lib/sources/listen";
-import { type ApiReply, errorReply } from "./api-bridge";
+import { type ApiReply, errorReply } from "./api";
 import type { DashboardOptions } from "./serve-options";
 
 type Request = Pick<IncomingMessage, "method" | "headers">;

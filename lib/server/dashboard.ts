@@ -4,7 +4,7 @@ import { format, stripVTControlCharacters } from "node:util";
 import { KubechurnError, messageOf } from "@/lib/model/errors";
 import type { Log } from "@/lib/model/log";
 import type { Guard } from "./access";
-import { type ApiReply, errorReply } from "./api-bridge";
+import { type Answerer, type ApiReply, errorReply, isApiAddress, serveApi } from "./api";
 import { packagePath } from "./files";
 import { setSecurityHeaders } from "./security-headers";
 
@@ -53,8 +53,8 @@ function refuseAddress(url = ""): ApiReply | undefined {
   }
 }
 
-/** The dashboard's server, ready but not yet listening: the guard, then Next. */
-export async function createDashboard(guard: Guard, log: Log): Promise<Server> {
+/** The dashboard's server, ready but not yet listening: the guard, then the API or Next. */
+export async function createDashboard(guard: Guard, answer: Answerer, log: Log): Promise<Server> {
   const server = createServer();
   if (!development) captureConsole(log);
   const handle = await startNext(server);
@@ -68,8 +68,11 @@ export async function createDashboard(guard: Guard, log: Log): Promise<Server> {
         .end(refusal.body);
       return;
     }
-    handle(request, response).catch((error) => {
-      log.error({}, `A page failed: ${messageOf(error)}`);
+    const serving = isApiAddress(request.url)
+      ? serveApi(request, response, answer)
+      : handle(request, response);
+    serving.catch((error) => {
+      if (!request.errored) log.error({}, `A request failed: ${messageOf(error)}`);
       response.destroy();
     });
   });

@@ -1,14 +1,16 @@
 import { Worker } from "node:worker_threads";
 import { messageOf } from "@/lib/model/errors";
 import type { Log } from "@/lib/model/log";
-import { MINUTE } from "@/lib/model/time";
+import { MINUTE, SECOND } from "@/lib/model/time";
 import type { Gauges } from "@/lib/ops/gauges";
-import { type ApiReply, errorReply } from "./api-bridge";
+import { type ApiReply, errorReply } from "./api";
 import { packagePath } from "./files";
 import type { Query, QueryThreadData, QueryThreadMessage } from "./query-thread";
 
 /** More than one, so that a slow query blocks no other; few, because each has its own heap. */
 const MAX_THREADS = 3;
+/** A page asks several things at once, which one thread answers sooner than a second could start. */
+const PATIENCE = SECOND / 2;
 const MAX_WAITING = 500;
 const RETIRE_AFTER = MINUTE;
 
@@ -16,13 +18,14 @@ const BUSY = errorReply(503, "store-unavailable", `More than ${MAX_WAITING} quer
 const ABANDONED = errorReply(499, "bad-request", "The client went away");
 const CRASHED = errorReply(500, "internal", "The query failed; kubechurn's log has the cause");
 
-type Job = { call: Query; signal: AbortSignal | undefined; done(reply: ApiReply): void };
-type Thread = { worker: Worker; job?: Job; retirement?: NodeJS.Timeout };
+type Job = { call: Query; signal: AbortSignal | undefined; askedAt: number; done(reply: ApiReply): void };
+type Thread = { worker: Worker; readyAt: number; job?: Job; retirement?: NodeJS.Timeout };
 
 /** Runs queries in threads of their own, because SQLite blocks the thread that asks it. */
 export class QueryPool {
   private readonly threads = new Set<Thread>();
   private readonly waiting: Job[] = [];
+  private nextLook: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly data: QueryThreadData,
@@ -32,7 +35,7 @@ export class QueryPool {
   readonly answer = (call: Query, signal?: AbortSignal): Promise<ApiReply> =>
     new Promise((done) => {
       if (this.waiting.length >= MAX_WAITING) return done(BUSY);
-      this.waiting.push({ call, signal, done });
+      this.waiting.push({ call, signal, askedAt: performance.now(), done });
       this.dispatch();
     });
 
@@ -47,13 +50,24 @@ export class QueryPool {
 
   private dispatch(): void {
     while (this.waiting[0]?.signal?.aborted) this.waiting.shift()?.done(ABANDONED);
-    if (this.waiting.length === 0) return;
-    const thread =
-      [...this.threads].find(({ job }) => !job) ?? (this.threads.size < MAX_THREADS && this.spawn());
-    if (!thread) return;
-    clearTimeout(thread.retirement);
-    thread.job = this.waiting.shift();
-    thread.worker.postMessage(thread.job?.call);
+    const [job] = this.waiting;
+    if (!job) return;
+    const thread = [...this.threads].find(({ job }) => !job) ?? (this.needsThread(job) && this.spawn());
+    if (thread) {
+      clearTimeout(thread.retirement);
+      thread.job = this.waiting.shift();
+      thread.worker.postMessage(job.call);
+    }
+    clearTimeout(this.nextLook);
+    this.nextLook = setTimeout(() => this.dispatch(), PATIENCE / 10).unref();
+  }
+
+  /** Waiting for a thread to start does not count. */
+  private needsThread({ askedAt }: Job): boolean {
+    const since = Math.max(askedAt, ...[...this.threads].map(({ readyAt }) => readyAt));
+    return (
+      this.threads.size === 0 || (this.threads.size < MAX_THREADS && performance.now() - since >= PATIENCE)
+    );
   }
 
   private finish(thread: Thread, reply: ApiReply): void {
@@ -69,10 +83,11 @@ export class QueryPool {
       workerData: this.data,
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
-    const thread: Thread = { worker };
+    const thread: Thread = { worker, readyAt: Number.POSITIVE_INFINITY };
     this.threads.add(thread);
     worker.on("message", (message: QueryThreadMessage) => {
       if (message.type === "log") this.log[message.level](message.fields, message.message);
+      else if (message.type === "ready") thread.readyAt = performance.now();
       else this.finish(thread, message.reply);
     });
     worker.on("error", (error) => {

@@ -5,13 +5,13 @@ import type { MuteRule } from "@/lib/model/mute";
 import { readGauges } from "@/lib/ops/gauges";
 import { answer } from "@/lib/queries/answer";
 import { openStore, type Store } from "@/lib/store/store";
-import { type ApiCall, type ApiReply, errorReply } from "./api-bridge";
+import { type ApiCall, type ApiReply, errorReply } from "./api";
 import type { StoreLocation } from "./serve-options";
 import { type LogMessage, logThrough } from "./thread-log";
 
 export type Query = ApiCall | "gauges";
 export type QueryThreadData = { location: StoreLocation; mutes: MuteRule[] };
-export type QueryThreadMessage = LogMessage | { type: "reply"; reply: ApiReply };
+export type QueryThreadMessage = LogMessage | { type: "ready" } | { type: "reply"; reply: ApiReply };
 
 const port = parentPort;
 if (!port) throw new Error("query-thread runs as a worker thread");
@@ -42,3 +42,4 @@ port.on("message", async (call: Query | "stop") => {
     port.postMessage({ type: "reply", reply: await reply(call) } satisfies QueryThreadMessage);
   }
 });
+port.postMessage({ type: "ready" } satisfies QueryThreadMessage);

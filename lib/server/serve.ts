@@ -9,7 +9,6 @@ import { RecorderReadiness } from "@/lib/ops/readiness";
 import { collectGarbageSooner } from "@/lib/sources/heap";
 import { listen } from "@/lib/sources/listen";
 import { createGuard } from "./access";
-import { provideAnswerer } from "./api-bridge";
 import { createDashboard } from "./dashboard";
 import { Lifetime } from "./lifetime";
 import { createLogger } from "./logger";
@@ -84,10 +83,12 @@ export async function serve(options: DashboardOptions, { store, input, dashboard
 
   await lifetime.run(async () => {
     const location = locate(store, lifetime);
-    const [, pages] = await Promise.all([record(location), guard && createDashboard(guard, log)]);
     const queries = new QueryPool({ location, mutes }, log);
+    const [, pages] = await Promise.all([
+      record(location),
+      guard && createDashboard(guard, queries.answer, log),
+    ]);
     lifetime.defer(() => queries.close());
-    provideAnswerer(queries.answer);
 
     const { host, port, opsHost = "127.0.0.1", opsPort } = options;
     const url = pages ? await open(pages, host, port, "--host and --port") : undefined;
