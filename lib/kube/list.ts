@@ -7,7 +7,7 @@ import type { KubeClient } from "./client";
 import { KubeError } from "./errors";
 import { apiVersionOf, resourcePath, withQuery } from "./paths";
 
-const PAGE_SIZE = 500;
+const PAGE_SIZE = 250;
 
 export type Selection = {
   client: KubeClient;

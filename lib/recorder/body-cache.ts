@@ -1,7 +1,7 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { Reparser } from "@/lib/diff/reparser";
 import { shareLeaves } from "@/lib/diff/share-leaves";
-import type { Json } from "@/lib/model/json";
+import { type Json, valueAt } from "@/lib/model/json";
 import type { KubeObject } from "@/lib/model/kube-object";
 import type { Past } from "@/lib/redaction/walk";
 
@@ -45,15 +45,22 @@ export class BodyCache {
   private readonly spare: Reparser[] = [];
   /** The hand of a clock that goes round `opened`. A Set's iterator follows additions and deletions. */
   private hand = this.opened.values();
+  /** The last event that announced an object, for that object's body to take over. */
+  private arrival: { event: Reparser; seen: Json | undefined } | undefined;
   private held = 0;
   private taken = 0;
 
-  hold(object: KubeObject): Body {
+  hold(object: KubeObject, seen?: KubeObject): Body {
     const sample = this.samples.get(object.kind) ?? Buffer.from(JSON.stringify(object));
     this.samples.set(object.kind, sample);
     this.held++;
     const body: Body = { sample, packed: null, open: null };
-    this.admit(body, object, sample.length);
+    const open = this.admit(body, object, sample.length);
+    if (seen && this.arrival?.seen === seen) {
+      open.seen = seen;
+      open.event = this.arrival.event;
+      this.arrival = undefined;
+    }
     return body;
   }
 
@@ -75,6 +82,14 @@ export class BodyCache {
     const event = open.event.parse(line);
     this.makeRoom();
     return event;
+  }
+
+  /** Parses an event whose object is about to be held, unless it is a pod. */
+  parseArrival(line: Buffer): Json {
+    const event = this.arrival?.event.forget() ?? this.spare.pop() ?? new Reparser();
+    const parsed = event.parse(line);
+    this.arrival = { event, seen: valueAt(parsed, "object") };
+    return parsed;
   }
 
   replace(body: Body, object: KubeObject, seen: KubeObject): void {

@@ -3,7 +3,6 @@ import { memoize } from "@/lib/model/memo";
 import { keyOf, type ObjectRef, withKey } from "@/lib/model/object-ref";
 import type { SlimPod } from "@/lib/model/pod";
 import { isScalerKind, targetOf } from "@/lib/readiness/scalers";
-import { compactHeapSooner } from "@/lib/sources/heap";
 import { type Body, BodyCache } from "./body-cache";
 import { MultiMap } from "./multi-map";
 
@@ -19,9 +18,6 @@ export type Held = {
   target: string | null;
   readonly body: Body;
 };
-
-/** From this many objects on, memory matters more than speed. */
-const LARGE_CLUSTER = 20_000;
 
 function scaleKey({ kind, namespace, name }: Pick<ObjectRef, "kind" | "namespace" | "name">): string {
   return `${kind}/${namespace}/${name}`;
@@ -75,7 +71,7 @@ export class HeldObjects {
     return this.bodies.read(held.body);
   }
 
-  add({ cluster, group, kind, namespace, name }: ObjectRef, object: KubeObject): Held {
+  add({ cluster, group, kind, namespace, name }: ObjectRef, object: KubeObject, seen?: KubeObject): Held {
     const ref = withKey({
       cluster,
       group: shared(group),
@@ -90,10 +86,9 @@ export class HeldObjects {
       resourceVersion: "",
       owner: null,
       target: null,
-      body: this.bodies.hold(object),
+      body: this.bodies.hold(object, seen),
     };
     this.byKey.set(keyOf(ref), held);
-    if (this.byKey.size === LARGE_CLUSTER) compactHeapSooner();
     if (uid) this.uids.set(uid, held);
     this.namespacesOf(ref).add(namespace ?? "", held);
     this.describe(held, object);

@@ -2,7 +2,7 @@ import { attribute } from "@/lib/attribution/attribute";
 import { categoryOf } from "@/lib/diff/category";
 import { diffVersions } from "@/lib/diff/delta";
 import type { KubeObject } from "@/lib/model/kube-object";
-import { type ObjectRef, refOf } from "@/lib/model/object-ref";
+import { refOf } from "@/lib/model/object-ref";
 import { isOlderVersion } from "@/lib/model/request";
 import type { WatchScope } from "@/lib/model/resource";
 import type { Millis } from "@/lib/model/time";
@@ -39,13 +39,7 @@ export class ObjectLog {
     } else {
       // Another UID under a held name: the deletion between the two went unseen.
       if (held) this.remove(held, this.memory.objects.read(held), time, true);
-      this.add(
-        refOf(this.memory.cluster, object),
-        this.redact(object),
-        isNew || held ? "created" : "listed",
-        time,
-        afterGap,
-      );
+      this.add(object, isNew || held ? "created" : "listed", time, afterGap);
     }
   }
 
@@ -56,14 +50,10 @@ export class ObjectLog {
     }
   }
 
-  private add(
-    ref: ObjectRef,
-    object: KubeObject,
-    type: "created" | "listed",
-    time: Millis,
-    afterGap: boolean,
-  ): void {
-    const update = this.describe(this.memory.objects.add(ref, object), type, null, object, time, afterGap);
+  private add(seen: KubeObject, type: "created" | "listed", time: Millis, afterGap: boolean): void {
+    const object = this.redact(seen);
+    const held = this.memory.objects.add(refOf(this.memory.cluster, seen), object, seen);
+    const update = this.describe(held, type, null, object, time, afterGap);
     if (type === "created") update.writer = this.writerOf(update);
     this.emit(update);
   }

@@ -1,6 +1,7 @@
 import type { Json } from "@/lib/model/json";
 import type { HeldObjects } from "./held-objects";
 
+const ADDED = '{"type":"ADDED"';
 const UID = Buffer.from('"uid":"');
 const UID_LENGTH = 36;
 /** In a custom resource the keys are sorted, so its owners' UIDs come before its own, each ending a list's item. */
@@ -9,7 +10,9 @@ const ENDS_ITEM = /"\}(?:\].|,\{)$/;
 /** Parses a watch event against its object's last one. Taking it for another object's costs only time. */
 export function parseLine(line: Buffer, objects: HeldObjects): Json {
   const held = objects.byUid(uidIn(line));
-  return held ? objects.bodies.parse(held.body, line) : JSON.parse(line.toString());
+  if (held) return objects.bodies.parse(held.body, line);
+  const isArrival = line.toString("latin1", 0, ADDED.length) === ADDED;
+  return isArrival ? objects.bodies.parseArrival(line) : JSON.parse(line.toString());
 }
 
 function uidIn(line: Buffer): string {

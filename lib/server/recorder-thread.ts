@@ -3,6 +3,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import { type ErrorCode, KubechurnError } from "@/lib/model/errors";
 import { type BatchTally, tallyOf } from "@/lib/ops/tally";
 import { recordFiles, recordSample } from "@/lib/recorder/record-files";
+import { adaptGarbageCollection } from "@/lib/sources/heap";
 import { forgetEarlierRuns } from "@/lib/store/sole-recorder";
 import { openStore } from "@/lib/store/store";
 import { packagePath } from "./files";
@@ -32,6 +33,7 @@ async function record(): Promise<void> {
   const store = await openStore(location, { mode: "record", log });
   try {
     if (input.mode === "live") {
+      adaptGarbageCollection();
       // On a full disk the dashboard must still come up. Claiming the cluster meets the same fault, and reports it.
       await forgetEarlierRuns(store).catch(() => {});
       tell({ type: "ready" });

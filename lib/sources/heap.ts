@@ -1,17 +1,45 @@
-import { setFlagsFromString } from "node:v8";
+import {
+  constants,
+  type NodeGCPerformanceDetail,
+  type PerformanceEntry,
+  PerformanceObserver,
+} from "node:perf_hooks";
+import { getHeapSpaceStatistics, setFlagsFromString } from "node:v8";
 
-let isCompacting = false;
+/** The size at which the recorder's heap is collected, as long as well under that is in use. */
+const COLLECT_AT = 125e6;
+/** Bounds on how far a heap grows between collections, in percent of what is in use. */
+const GROWTH = { least: 15, usual: 30, most: 150 };
 
 /** Left alone, V8 lets each heap grow to four times what is in use. Unlike a limit, this can make nothing fail. */
-export function collectGarbageSooner(): void {
-  setFlagsFromString("--heap-growing-percent=30");
+export function collectGarbageSooner(percent = GROWTH.usual): void {
+  setFlagsFromString(`--heap-growing-percent=${percent}`);
 }
 
 /**
- * Left alone, V8 compacts only pages that are 70% empty, and a recorder's heap ends up half holes.
- * This saves a quarter of the memory at 50,000 objects and costs a sixth of the speed.
+ * Trades memory for speed while this thread holds little, and speed for memory once it holds much.
+ * A collection takes time for all that is in use, however little garbage it finds.
  */
-export function compactHeapSooner(): void {
-  if (!isCompacting) setFlagsFromString("--optimize-for-size");
-  isCompacting = true;
+export function adaptGarbageCollection(): void {
+  let isCompacting = false;
+  const observer = new PerformanceObserver((list) => {
+    if (!list.getEntries().some(isFullCollection)) return;
+    const room = Math.round(100 * (COLLECT_AT / longLived() - 1));
+    collectGarbageSooner(Math.min(Math.max(room, GROWTH.least), GROWTH.most));
+    // Left alone, V8 compacts only pages that are 70% empty, and a large heap ends up half holes.
+    if (room < GROWTH.usual !== isCompacting) {
+      isCompacting = !isCompacting;
+      setFlagsFromString(isCompacting ? "--optimize-for-size" : "--no-optimize-for-size");
+    }
+  });
+  observer.observe({ entryTypes: ["gc"] });
+}
+
+function isFullCollection({ detail }: PerformanceEntry & { detail?: NodeGCPerformanceDetail }): boolean {
+  return detail?.kind === constants.NODE_PERFORMANCE_GC_MAJOR;
+}
+
+function longLived(): number {
+  const spaces = getHeapSpaceStatistics().filter(({ space_name }) => !space_name.startsWith("new_"));
+  return spaces.reduce((sum, space) => sum + space.space_used_size, 0);
 }

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { type Log, SILENT_LOG } from "@/lib/model/log";
 import type { Store } from "./database";
 import { DataFolder } from "./engines/data-folder";
@@ -12,6 +13,9 @@ type Options = {
   mode: "record" | "read";
   log?: Log;
 };
+
+/** Enough for the pages that a full batch changes, each of which would otherwise be written more than once. */
+const RECORDER_CACHE_KIB = 10_000;
 
 /** Opens a store, creating or migrating it where needed. Its queries throw `store-unavailable` in an outage. */
 export async function openStore(location: Location, { mode, log = SILENT_LOG }: Options): Promise<Store> {
@@ -39,6 +43,7 @@ async function openToRecord(folder: DataFolder, log: Log): Promise<Store> {
   try {
     const aside = await folder.setAsideIfDamaged();
     const store = await prepared(folder.connect(), async (store) => {
+      await sql`pragma cache_size = ${sql.lit(-RECORDER_CACHE_KIB)}`.execute(store.db);
       await forgetEarlierRecorder(store);
       if (!aside) return;
       const message = `The database was damaged, so a new one was begun. The old one is kept in ${aside}.`;

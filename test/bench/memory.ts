@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Kubechurn } from "../support/kubechurn";
 import { cpuSeconds, memoryOf } from "./processes";
 import { startReplay } from "./replay";
 import { figure, percentile, verdict } from "./report";
@@ -10,13 +11,24 @@ const STAGES = 10;
 const LIMIT = 350;
 /** The last fifth of the run may take this much more than the second fifth and still count as flat. */
 const FLAT = 1.05;
+const OVERVIEW = [
+  "/status",
+  "/summary",
+  "/rate",
+  "/findings?state=active&limit=50",
+  "/rollouts?state=progressing&limit=100",
+  "/churn?limit=10",
+  "/writers?limit=10",
+];
+const REFRESH = 2000;
 
 export async function memory(scale: number): Promise<void> {
   const replay = await startReplay(OBJECTS);
   const recorder = await startRecorder(replay);
   // Next loads a page's code when it is first asked for.
   await (await fetch(recorder.url)).text();
-  await recorder.api("/summary");
+  const closing = new AbortController();
+  const watching = watchOverview(recorder, closing.signal);
   console.log(`  ${figure(OBJECTS)} objects listed: ${memoryOf(recorder.pid).now} MB`);
 
   const updates = Math.round((UPDATES * scale) / STAGES);
@@ -31,11 +43,21 @@ export async function memory(scale: number): Promise<void> {
     );
   }
   const { peak } = memoryOf(recorder.pid);
+  closing.abort();
+  await watching;
   await recorder.stop();
   replay.stop();
   const growth = (means[8] + means[9]) / (means[2] + means[3]);
   verdict(`at most ${LIMIT} MB (peak ${peak} MB)`, peak <= LIMIT);
   verdict(`flat (the last fifth takes ${figure(growth, 2)} times the second)`, growth <= FLAT);
+}
+
+/** As a browser does that stays on the first page. */
+async function watchOverview({ api }: Kubechurn, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    await Promise.all(OVERVIEW.map((path) => api(path)));
+    await sleep(REFRESH);
+  }
 }
 
 async function sampleDuring(work: Promise<unknown>, pid: number): Promise<number[]> {

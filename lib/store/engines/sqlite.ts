@@ -27,6 +27,8 @@ const PRAGMAS = [
   `journal_size_limit = ${32 * 2 ** 20}`,
   // The root file system may be read-only.
   "temp_store = memory",
+  // In KiB. Every batch empties the other connections' caches, so only the recorder's gains from being larger.
+  "cache_size = -2000",
 ];
 
 const DAMAGE = /^SQLITE_(CORRUPT|NOTADB)/;

@@ -84,7 +84,7 @@ describe.concurrent("listWatch", () => {
     const { proxy, follow, story, watching } = await setUp(t, "a");
     proxy.intercept(
       ({ url, response }) =>
-        url.searchParams.get("limit") === "500" && Boolean(response.end(Buffer.alloc(65 * 2 ** 20, " "))),
+        url.searchParams.get("limit") === "250" && Boolean(response.end(Buffer.alloc(65 * 2 ** 20, " "))),
     );
     follow();
     await watching();

@@ -76,7 +76,7 @@ describe.concurrent("the watch source", () => {
       .filter(({ watch }) => watch)
       .map(({ url }) => url.pathname);
     expect(openPaths).toEqual([...new Set(openPaths)]);
-    expect(requests("deployments").filter(({ url }) => url.searchParams.get("limit") === "500")).toHaveLength(
+    expect(requests("deployments").filter(({ url }) => url.searchParams.get("limit") === "250")).toHaveLength(
       1,
     );
   });
