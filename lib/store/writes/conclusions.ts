@@ -23,11 +23,15 @@ const upsertFindings = insertInto("findings", ["public_id", "cluster_id", ...FIN
   key: ["public_id", "cluster_id"],
   replace: [...FINDING],
 });
-const RUN = ["object_id", "started_at", "ended_at", "body"] as const;
-const upsertRuns = insertInto("runs", ["public_id", "cluster_id", ...RUN], {
-  key: ["public_id", "cluster_id"],
-  replace: [...RUN],
-});
+const upsertRuns = insertInto(
+  "runs",
+  ["public_id", "cluster_id", "object_id", "started_at", "ended_at", "body"],
+  {
+    key: ["public_id", "cluster_id"],
+    // The others never change, and to set them would rewrite their indexes.
+    replace: ["ended_at", "body"],
+  },
+);
 const UPSERTS = {
   rollouts: insertInto("rollouts", ["object_id", "state", "body"], {
     key: ["object_id"],
