@@ -1,20 +1,28 @@
+import { isEqual } from "@/lib/diff/values";
 import { type Json, listAt, numberAt, objectAt, stringAt, valueAt } from "@/lib/model/json";
-import { groupOf, type KubeObject, ownerOf } from "@/lib/model/kube-object";
+import { groupOf, type KubeObject, type OwnerReference, ownerOf } from "@/lib/model/kube-object";
 import type { SlimPod } from "@/lib/model/pod";
+import { Pool } from "@/lib/model/pool";
 import { SECOND } from "@/lib/model/time";
 import { conditionOf } from "./conditions";
-import { stringsOf } from "./labels";
+import { type Labels, stringsOf } from "./labels";
 import { excerpt } from "./sentences";
 
 type Waiting = NonNullable<SlimPod["waiting"]>;
+type Owner = NonNullable<SlimPod["owner"]>;
 
 /** Waiting for these is part of every start, so they explain less than any other reason. */
 const STARTING = new Set(["ContainerCreating", "PodInitializing"]);
 
+/** The pods of one owner share what they have in common. */
+const OWNERS = new Pool<Owner>(isEqual);
+const LABELS = new Pool<Labels>(isEqual);
+
 /** What readiness needs of a Pod. Termination messages are left out: they can hold a container's log. */
 export function slimPod(pod: KubeObject): SlimPod {
-  const labels = stringsOf(objectAt(pod, "metadata", "labels"));
-  const owner = ownerOf(pod);
+  const reference = ownerOf(pod);
+  const owner = reference ? OWNERS.share(reference.uid, slimOwner(reference)) : null;
+  const labels = LABELS.share(owner?.uid ?? "", stringsOf(objectAt(pod, "metadata", "labels")));
   const readiness = conditionOf(pod, "Ready");
   const ready = readiness?.status === "True";
   const containers = listAt(pod, "status", "containerStatuses");
@@ -23,9 +31,7 @@ export function slimPod(pod: KubeObject): SlimPod {
     uid: pod.metadata.uid ?? "",
     namespace: pod.metadata.namespace ?? "",
     name: pod.metadata.name,
-    owner: owner
-      ? { group: groupOf(owner.apiVersion), kind: owner.kind, name: owner.name, uid: owner.uid }
-      : null,
+    owner,
     labels,
     templateHash:
       labels["pod-template-hash"] ??
@@ -41,6 +47,10 @@ export function slimPod(pod: KubeObject): SlimPod {
     restarts: restartsOf(containers) + restartsOf(initContainers),
     waiting: ready ? null : whyNotReady(pod, containers, initContainers),
   };
+}
+
+function slimOwner({ apiVersion, kind, name, uid }: OwnerReference): Owner {
+  return { group: groupOf(apiVersion), kind, name, uid };
 }
 
 /** The kubelet sets Ready to False as it starts a pod, so a later change to False was a change from True. */

@@ -28,7 +28,8 @@ const SavedMove = z.object({
   progress: z.boolean().optional(),
   followers: z.number().optional(),
   pods: z.number().optional(),
-  caseId: z.string().optional(),
+  /** Only where it differs from that of the move before. */
+  caseId: z.string().nullish(),
 });
 type SavedMove = z.infer<typeof SavedMove>;
 
@@ -70,7 +71,7 @@ export function savedTrack({ subject, moves, loop }: Track): SavedTrack {
     if (write.progress) move.progress = true;
     if (write.followers) move.followers = write.followers;
     if (write.pods) move.pods = write.pods;
-    if (write.caseId) move.caseId = write.caseId;
+    if (write.caseId !== (moves[i - 1]?.write.caseId ?? null)) move.caseId = write.caseId;
     return move;
   });
   const track: SavedTrack = { writers, moves: saved };
@@ -82,8 +83,10 @@ export function savedTrack({ subject, moves, loop }: Track): SavedTrack {
 
 export function movesOf(path: string, { writers, moves }: SavedTrack): Move[] {
   let time = 0;
+  let caseId: string | null = null;
   return moves.map((move, i) => {
     time += move.at;
+    if (move.caseId !== undefined) caseId = move.caseId;
     const before = move.from ? move.from[0] : moves[i - 1]?.to;
     const change: Change = {
       path,
@@ -103,7 +106,7 @@ export function movesOf(path: string, { writers, moves }: SavedTrack): Move[] {
       progress: move.progress ?? false,
       followers: move.followers ?? 0,
       pods: move.pods ?? 0,
-      caseId: move.caseId ?? null,
+      caseId,
     };
     return {
       write,

@@ -4,6 +4,7 @@ import { refOf } from "@/lib/model/object-ref";
 import type { SlimPod } from "@/lib/model/pod";
 import type { RecordedUpdate } from "@/lib/model/update";
 import { type Child, childOf, isChildKind } from "@/lib/readiness/child";
+import { refusalOf } from "@/lib/readiness/refusals";
 import type { Name, Surroundings } from "@/lib/readiness/rule";
 
 /**
@@ -50,7 +51,8 @@ export class Family implements Surroundings {
   }
 
   /** Takes in a child's update, and answers the owners for whom something changed. */
-  see({ uid, object, type, before, after }: RecordedUpdate): string[] {
+  see({ uid, object, type, before, after, category }: RecordedUpdate): string[] {
+    if (category === "status" && before && refusalOf(before) === refusalOf(after)) return [];
     const formerOwner = this.owners.get(uid);
     const former = formerOwner
       ? this.children.get(formerOwner)?.find((child) => child.uid === uid)

@@ -26,14 +26,18 @@ export class SelectorIndex<Value> {
   matching(labels: Labels): Value[] {
     const found: Value[] = [];
     for (const { keys, values } of this.shapes.values()) {
-      if (keys.every((key) => Object.hasOwn(labels, key)))
-        found.push(...(values.get(valuesOf(labels, keys)) ?? []));
+      for (const value of values.get(valuesOf(labels, keys)) ?? []) found.push(value);
     }
     return found;
   }
 }
 
-/** No label can hold a comma. */
+/** No label can hold a comma, so one stands also for a label that is missing, and then nothing matches. */
 function valuesOf(labels: Labels, keys: string[]): string {
-  return keys.map((key) => labels[key]).join();
+  let values: string | undefined;
+  for (const key of keys) {
+    const value = typeof labels[key] === "string" ? labels[key] : ",";
+    values = values === undefined ? value : `${values},${value}`;
+  }
+  return values ?? "";
 }

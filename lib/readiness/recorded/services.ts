@@ -136,10 +136,17 @@ export class Services {
           found.get(service)?.addWorkload(ref);
       }
     }
+    // The pods of one owner mostly share their labels, so most of a namespace is passed over without matching.
+    const selecting = new Map<Labels, Backends[]>();
     for (const pod of this.view.podsIn(name)) {
-      if (pod.terminating || pod.phase === "Succeeded" || pod.phase === "Failed") continue;
-      for (const service of index.matching(pod.labels))
-        found.get(service)?.addPod(directory.behind(pod), pod.ready);
+      const all =
+        selecting.get(pod.labels) ??
+        index
+          .matching(pod.labels)
+          .map((service) => found.get(service))
+          .filter((backends) => backends !== undefined);
+      selecting.set(pod.labels, all);
+      for (const backends of all) if (isServing(pod)) backends.addPod(directory.behind(pod), pod.ready);
     }
 
     this.sight.note(name);
@@ -155,6 +162,10 @@ export class Services {
       batch.services.push({ object: service.ref, value });
     }
   }
+}
+
+function isServing({ terminating, phase }: SlimPod): boolean {
+  return !terminating && phase !== "Succeeded" && phase !== "Failed";
 }
 
 function drop(namespace: Namespace, service: Service): void {

@@ -20,12 +20,14 @@ export type Seen = {
   manager: string | null;
   /** The writer, once audit has named it. */
   maker: Writer | null;
+  /** The object's version before, in the same generation. A chain takes far less room than a list for each object. */
+  earlier: Seen | undefined;
 };
 
 /** What the watch has shown lately, for audit events that come after it. */
 export class WatchMemory {
-  private newer = new Map<string, Seen[]>();
-  private older = new Map<string, Seen[]>();
+  private newer = new Map<string, Seen>();
+  private older = new Map<string, Seen>();
   private count = 0;
   private rotatedAt = 0;
   /** Every update after this time is still held. */
@@ -51,10 +53,20 @@ export class WatchMemory {
     if (++this.count > GENERATION) this.rotate(time);
     const previous = update.before?.metadata.resourceVersion ?? null;
     const manager = writer.confidence === "managed-fields" && !afterGap ? writer.name : null;
-    const seen = { time, type, uid, resourceVersion, previous, category, afterGap, manager, maker: null };
     const earlier = this.newer.get(key);
-    if (earlier) earlier.push(seen);
-    else this.newer.set(key, [seen]);
+    const seen = {
+      time,
+      type,
+      uid,
+      resourceVersion,
+      previous,
+      category,
+      afterGap,
+      manager,
+      maker: null,
+      earlier,
+    };
+    this.newer.set(key, seen);
     return seen;
   }
 
@@ -70,15 +82,20 @@ export class WatchMemory {
   /** The latest update that passes the test. */
   find(object: ObjectRef, test: (seen: Seen) => boolean): Seen | undefined {
     const key = keyOf(object);
-    return this.newer.get(key)?.findLast(test) ?? this.older.get(key)?.findLast(test);
+    for (const generation of [this.newer, this.older]) {
+      for (let seen = generation.get(key); seen; seen = seen.earlier) if (test(seen)) return seen;
+    }
+    return undefined;
   }
 
   /** The object's updates from this time on, oldest first. */
   since(object: ObjectRef, time: Millis): Seen[] {
     const key = keyOf(object);
-    return [this.older.get(key) ?? [], this.newer.get(key) ?? []].flatMap((all) =>
-      all.slice(all.findLastIndex((seen) => seen.time < time) + 1),
-    );
+    const found: Seen[] = [];
+    for (const generation of [this.newer, this.older]) {
+      for (let seen = generation.get(key); seen && seen.time >= time; seen = seen.earlier) found.push(seen);
+    }
+    return found.reverse();
   }
 
   /** The version in which the object has stood from this time until now, if the watch can vouch for that. */
