@@ -54,6 +54,8 @@ export type Judge = {
   request?(request: JudgedRequest): void;
   /** `view.unwatched` may answer differently from now on. */
   refocus?(): void;
+  /** A list has ended, so `view.observes` may answer differently from now on. */
+  listed?(): void;
   /** About once a second when live; a replay may jump. */
   tick?(now: Millis): void;
   /** The input has ended: conclude whatever was waiting for more. */

@@ -5,7 +5,7 @@ import type { Judge, JudgeContext, JudgeDefinition, PodEvent, Unwatched } from "
 import { keyOf, type ObjectRef, refOfKey } from "@/lib/model/object-ref";
 import type { JudgedRequest } from "@/lib/model/request";
 import type { RolloutRun } from "@/lib/model/rollout";
-import type { Millis } from "@/lib/model/time";
+import { MINUTE, type Millis } from "@/lib/model/time";
 import type { RecordedUpdate } from "@/lib/model/update";
 import { isChildKind } from "./child";
 import { stringsOf } from "./labels";
@@ -40,6 +40,8 @@ class ReadinessJudge implements Judge {
   private readonly backlog = new Set<Workload>();
   private readonly unreadServices: ObjectRef[];
   private gone: { ref: ObjectRef; runs: RolloutRun[] }[] = [];
+  /** When next to ask what can be seen of each namespace. */
+  private looksAt: Millis = 0;
 
   constructor(private readonly context: JudgeContext) {
     const { view, state } = context;
@@ -93,6 +95,9 @@ class ReadinessJudge implements Judge {
 
   tick(now: Millis): void {
     if (this.context.timed) for (const workload of this.alarms.takeDue(now)) this.mark(workload);
+    if (now < this.looksAt) return;
+    // With no news, looking only forgets the namespaces that have emptied.
+    this.looksAt = now + MINUTE;
     const namespaces = new Set([...this.workloads.namespaceNames(), ...this.services.namespaceNames()]);
     for (const namespace of this.sight.changed(namespaces)) {
       for (const workload of this.workloads.within(namespace)) {
@@ -103,7 +108,12 @@ class ReadinessJudge implements Judge {
     }
   }
 
+  listed(): void {
+    this.looksAt = 0;
+  }
+
   refocus(): void {
+    this.looksAt = 0;
     for (const namespace of this.workloads.namespaceNames()) {
       for (const workload of this.workloads.within(namespace)) {
         if (workload.unwatched !== this.unwatched(workload)) this.backlog.add(workload);

@@ -143,6 +143,7 @@ export async function createPipeline(options: PipelineOptions): Promise<Pipeline
       if (listed && (!isPods(scope) || podHistory)) objects.removeUnlisted(scope, listed, time);
     });
     scopes.endList(scope, resourceVersion, time);
+    tell((judge) => judge.listed?.());
   }
 
   function observe(observation: Observation): void {

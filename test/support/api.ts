@@ -56,7 +56,6 @@ export const ready = (count: number) => (object) => {
 
 export function rolloutOf(object, state = "ready", rest = {}) {
   const value = {
-    object,
     state,
     reason: state,
     verified: true,

@@ -8,7 +8,7 @@ const KINDS = [
   ["apps", "Deployment"],
 ] as const;
 
-/** No event marks the end of a list, so this notices it by asking. */
+/** Notices the namespaces in which a list or a change of watches has made a difference. */
 export class Sight {
   private seen = new Map<string, string>();
 

@@ -169,6 +169,31 @@ describe("a finding", () => {
     expect((await world.findings())[0].summary).toContain("debugger sets and removes it");
   });
 
+  it("is found across restarts on an object with no namespace, in a field whose name has slashes", async () => {
+    const world = await createWorld();
+    const thing = widget();
+    thing.metadata.namespace = undefined;
+    world.list(thing);
+    for (const value of ["b", "a", "b", "a", "b"]) {
+      world.pass(SECOND);
+      world.write(
+        thing,
+        `wants-${value}`,
+        ({ metadata }) => (metadata.annotations["example.test/a/b"] = value),
+      );
+      await world.restart();
+    }
+    expect(await world.findings()).toMatchObject([
+      {
+        type: "fight",
+        object: { cluster: "test", namespace: null, name: "thing" },
+        fields: ['metadata.annotations["example.test/a/b"]'],
+        cost: { writes: 5 },
+        periodSeconds: 2,
+      },
+    ]);
+  });
+
   it("goes on counting across a restart", async () => {
     const world = await createWorld();
     const web = world.list(workload());

@@ -28,6 +28,15 @@ describe("who made a version", () => {
     expect(await ledger.concluded()).toMatchObject({ users: { 6: "eraser-user" }, noops: 0 });
   });
 
+  test("a request that was heard before audit was turned off still names its version", async () => {
+    const ledger = await watching();
+    ledger.audit(0.1, patch(0, "eraser", stripped));
+    await ledger.restart({ hearsRequests: false });
+    ledger.watch(0.2, stripped);
+    ledger.tick(35);
+    expect((await ledger.concluded()).users).toEqual({ 6: "eraser-user" });
+  });
+
   test("a no-op that is logged before the real write does not take its place", async () => {
     const ledger = await watching();
     ledger.watch(0.1, stripped);

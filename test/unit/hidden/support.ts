@@ -100,9 +100,9 @@ export async function startRecorder() {
   const harness = {
     recorder: await createRecorder({ recording }),
     all,
-    async restart() {
+    async restart(options = {}) {
       await harness.recorder.flush();
-      harness.recorder = await createRecorder({ recording });
+      harness.recorder = await createRecorder({ recording, ...options });
     },
     push: (seconds: number, observation: object) =>
       harness.recorder.push({ time: at(seconds), ...observation }),

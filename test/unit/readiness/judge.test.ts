@@ -132,6 +132,56 @@ describe("rollouts", () => {
     expect(judge.batches.flatMap(({ rollouts, runs }) => [...rollouts, ...runs])).toEqual([]);
   });
 
+  it("stay apart where workloads have one reason but differ otherwise", async () => {
+    const judge = await record();
+    const behind = (name, pods) =>
+      deployment({ name, pods, generation: 2, status: { observedGeneration: 1 } });
+    await judge.add(behind("web", [2, 2, 2]), behind("api", [2, 2, 1]), behind("db", [2, 2, 2]));
+    expect(judge.rollout("api").reason).toBe(judge.rollout("web").reason);
+    expect(["web", "api", "db"].map((name) => judge.rollout(name).replicas.available)).toEqual([2, 1, 2]);
+  });
+
+  it.each([
+    ["with a new generation", [{ generation: 3, image: "app:2" }]],
+    [
+      "just before a scaling",
+      [
+        { generation: 3, image: "app:2" },
+        { generation: 4, image: "app:2", replicas: 3 },
+      ],
+    ],
+    [
+      "unnoticed by the generation",
+      [
+        { generation: 2, image: "app:2" },
+        { generation: 3, image: "app:2", replicas: 3 },
+      ],
+    ],
+  ])("are not verified once the template has changed %s", async (_, versions) => {
+    for (const restarts of [false, true]) {
+      const judge = await record();
+      await judge.add(deployment({ replicas: 1 }));
+      await judge.modify(deployment({ generation: 2 }));
+      expect(judge.rollout().verified).toBe(true);
+      for (const version of versions) {
+        if (restarts) await judge.restart();
+        await judge.modify(deployment({ ...version, pods: [2, 0, 2] }));
+      }
+      expect(judge.rollout().verified).toBe(false);
+    }
+  });
+
+  it("follow a ReplicaSet's refusal through its status, and drop it when its template is edited", async () => {
+    const judge = await record();
+    const web = deployment({ pods: [0, 0, 0] });
+    const status = conditions(["ReplicaFailure", "True", "FailedCreate", { message: "exceeded quota" }]);
+    await judge.add(web, { ...replicaSet(web, "a"), status: {} });
+    await judge.modify({ ...replicaSet(web, "a"), status });
+    expect(judge.rollout().blockers).toMatchObject([{ reason: "QuotaExceeded" }]);
+    await judge.modify({ ...replicaSet(web, "a", "app:2"), status });
+    expect(judge.rollout().blockers).toEqual([]);
+  });
+
   it("lose nothing where several versions fall into one batch", async () => {
     const judge = await record();
     await judge.add(deployment({ pods: [2, 2, 0] }));
@@ -162,6 +212,7 @@ describe("rollouts", () => {
     const judge = await record([]);
     const web = statefulSet({ replicas: 1, pods: [1, 1, 0] });
     await judge.list("StatefulSet", web);
+    await judge.tick(0);
     await judge.list(
       "Pod",
       pod(web, "web-0", {
