@@ -3,13 +3,23 @@ import { cpus, loadavg } from "node:os";
 import { Argument, InvalidArgumentError, program } from "commander";
 import { auditMemory } from "./audit-memory";
 import { latency } from "./latency";
-import { memory } from "./memory";
+import { memory, pods } from "./memory";
 import { queries, restart } from "./queries";
 import { figure } from "./report";
 import { rest } from "./rest";
 import { postgres, throughput } from "./throughput";
 
-const BENCHMARKS = { throughput, memory, latency, queries, restart, rest, postgres, audit: auditMemory };
+const BENCHMARKS = {
+  throughput,
+  memory,
+  pods,
+  latency,
+  queries,
+  restart,
+  rest,
+  postgres,
+  audit: auditMemory,
+};
 const NAMES = Object.keys(BENCHMARKS);
 
 function fraction(text: string): number {

@@ -1,5 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { RolloutState } from "@/lib/model/rollout";
 import type { Kubechurn } from "../support/kubechurn";
+import { Load } from "./load";
+import { podsOf } from "./pods";
 import { cpuSeconds, memoryOf } from "./processes";
 import { startReplay } from "./replay";
 import { figure, percentile, verdict } from "./report";
@@ -16,7 +19,9 @@ const OVERVIEW = [
   "/summary",
   "/rate",
   "/findings?state=active&limit=50",
-  "/rollouts?state=progressing&limit=100",
+  `/rollouts?limit=100&${RolloutState.exclude(["ready", "unknown"])
+    .options.map((state) => `state=${state}`)
+    .join("&")}`,
   "/churn?limit=10",
   "/writers?limit=10",
 ];
@@ -50,6 +55,22 @@ export async function memory(scale: number): Promise<void> {
   const growth = (means[8] + means[9]) / (means[2] + means[3]);
   verdict(`at most ${LIMIT} MB (peak ${peak} MB)`, peak <= LIMIT);
   verdict(`flat (the last fifth takes ${figure(growth, 2)} times the second)`, growth <= FLAT);
+}
+
+/** The peak of a recorder that lists a cluster with its pods, and of one that lists it without. */
+export async function pods(scale: number): Promise<void> {
+  const objects = 2 * Math.round((OBJECTS * scale) / 2);
+  const count = new Load(objects).list("ReplicaSet").items.flatMap(podsOf).length;
+  for (const withPods of [false, true]) {
+    const replay = await startReplay(objects, undefined, withPods);
+    const recorder = await startRecorder(replay);
+    const { now, peak } = memoryOf(recorder.pid);
+    console.log(
+      `  ${figure(objects)} objects and ${figure(withPods ? count : 0)} pods listed: ${now} MB, peak ${peak} MB`,
+    );
+    await recorder.stop();
+    replay.stop();
+  }
 }
 
 /** As a browser does that stays on the first page. */

@@ -5,10 +5,13 @@ import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { Load } from "./load";
+import { podsOf } from "./pods";
 
 export type ReplaySettings = {
   objects: number;
   firstVersion?: number;
+  /** Whether the ReplicaSets have their pods. These are listed, and never change. */
+  pods?: boolean;
   uid: string;
   cert: string;
   key: string;
@@ -47,12 +50,11 @@ function discovery(groups: string[]) {
 }
 
 function page(kind: string, query: URLSearchParams) {
-  const { items, next } = load.list(
-    kind,
-    Number(query.get("continue")),
-    Number(query.get("limit")) || undefined,
-  );
-  return { metadata: { resourceVersion: String(load.version), continue: next?.toString() }, items };
+  const [from, limit] = [Number(query.get("continue")), Number(query.get("limit")) || undefined];
+  const isPods = kind === "Pod" && settings.pods;
+  const listed = isPods ? load.list("ReplicaSet", from, Math.ceil(limit / 10)) : load.list(kind, from, limit);
+  const items = isPods ? listed.items.flatMap(podsOf) : listed.items;
+  return { metadata: { resourceVersion: String(load.version), continue: listed.next?.toString() }, items };
 }
 
 function watch(kind: string, query: URLSearchParams, response: ServerResponse): void {

@@ -5,10 +5,10 @@ import { nextMessage, scratchFolder, startScript } from "./processes";
 import type { Play } from "./replay-server";
 
 /** Starts the replaying API server, with TLS as a real one has. */
-export async function startReplay(objects: number, firstVersion?: number) {
+export async function startReplay(objects: number, firstVersion?: number, pods = false) {
   const dir = scratchFolder();
   const { cert, key } = writeCertificate(dir, "replay");
-  const settings = { objects, firstVersion, uid: CLUSTER.uid, cert, key };
+  const settings = { objects, firstVersion, pods, uid: CLUSTER.uid, cert, key };
   const child = startScript("replay-server.ts", JSON.stringify(settings));
   const server = `https://127.0.0.1:${await nextMessage(child)}`;
   return {
