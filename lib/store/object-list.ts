@@ -9,6 +9,9 @@ export type ObjectList = Uint8Array;
 
 type Visit = (id: number, count: number) => void;
 
+/** Only sums above it are visited. It may be raised on the way. */
+type Bar = { height: number };
+
 const MORE = 128;
 const LONGEST_ENTRY = 13;
 
@@ -59,25 +62,29 @@ class Cursor {
   /** Adds the counts up to the end of the block that begins at `first`. */
   addToBlock(first: number): void {
     for (; !this.done && this.id - first < BLOCK; this.advance()) {
-      addAt(this.id - first, this.count);
-      this.addShortEntries(first);
+      const from = (this.id - first) | 0;
+      sums[from] = (sums[from] ?? 0) + this.count;
+      const to = this.addShortEntries(from);
+      for (let stretch = from >> STRETCH_BITS; stretch <= to >> STRETCH_BITS; stretch++)
+        isTouched[stretch] = 1;
+      this.id = first + to;
     }
   }
 
-  /** Nearly all entries are two bytes, and a loop for those alone is three times as quick. */
-  private addShortEntries(first: number): void {
+  /** Nearly all entries are two bytes and positive, and a loop for those alone is several times as quick. */
+  private addShortEntries(from: number): number {
     const { list } = this;
     let at = this.at;
-    let slot = (this.id - first) | 0;
+    let slot = from;
     for (const end = list.length - 1; at < end; at += 2) {
       const distance = list[at] ?? 0;
       const folded = list[at + 1] ?? 0;
-      if ((distance | folded) >= MORE || slot + distance >= BLOCK) break;
+      if ((distance | folded) >= MORE || folded & 1 || slot + distance >= BLOCK) break;
       slot += distance;
-      addAt(slot, unfolded(folded));
+      sums[slot] = (sums[slot] ?? 0) + (folded >> 1);
     }
     this.at = at;
-    this.id = first + slot;
+    return slot;
   }
 
   private read(): number {
@@ -114,32 +121,39 @@ const sums = new Int32Array(BLOCK);
 const STRETCH_BITS = 6;
 const isTouched = new Uint8Array(BLOCK >> STRETCH_BITS);
 
-function addAt(slot: number, count: number): void {
-  sums[slot] = (sums[slot] ?? 0) + count;
-  isTouched[slot >> STRETCH_BITS] = 1;
-}
-
-/** Visits each object whose sum over the lists is not zero, by id. `visit` must not throw, or add up lists itself. */
-export function eachSum(lists: ObjectList[], visit: Visit): void {
+/**
+ * Visits each object whose sum over the lists is not zero, by id, and answers how many there are. `visit` must not
+ * throw, or add up lists itself.
+ */
+export function eachSum(
+  lists: ObjectList[],
+  visit: Visit,
+  bar: Bar = { height: Number.NEGATIVE_INFINITY },
+): number {
+  let objects = 0;
   let cursors = lists.filter((list) => list.length > 0).map((list) => new Cursor(list));
   while (cursors.length > 0) {
     const first = cursors.reduce((least, { id }) => Math.min(least, id), Number.POSITIVE_INFINITY);
     for (const cursor of cursors) cursor.addToBlock(first);
-    drainBlock(first, visit);
+    objects += drainBlock(first, visit, bar);
     cursors = cursors.filter(({ done }) => !done);
   }
+  return objects;
 }
 
-function drainBlock(first: number, visit: Visit): void {
+function drainBlock(first: number, visit: Visit, bar: Bar): number {
+  let objects = 0;
   for (let stretch = isTouched.indexOf(1); stretch >= 0; stretch = isTouched.indexOf(1, stretch)) {
     isTouched[stretch] = 0;
-    for (let slot = stretch << STRETCH_BITS; slot >> STRETCH_BITS === stretch; slot++) {
+    const end = (stretch + 1) << STRETCH_BITS;
+    for (let slot = stretch << STRETCH_BITS; slot < end; slot++) {
       const sum = sums[slot] ?? 0;
-      if (sum === 0) continue;
       sums[slot] = 0;
-      visit(first + slot, sum);
+      objects += Number(sum !== 0);
+      if (sum > bar.height && sum !== 0) visit(first + slot, sum);
     }
   }
+  return objects;
 }
 
 export function mergeLists(lists: ObjectList[]): ObjectList {
@@ -183,19 +197,17 @@ export type Ranking = { objects: number; busiest: ObjectCount[] };
 
 /** How many objects the lists count, and the `limit` with the largest sums. */
 export function rankLists(lists: ObjectList[], limit: number): Ranking {
-  let objects = 0;
   let busiest: ObjectCount[] = [];
-  let weakest = 0;
-  eachSum(lists, (id, count) => {
-    objects++;
-    if (count <= weakest) return;
+  const bar = { height: 0 };
+  const keep: Visit = (id, count) => {
     if (busiest.push({ id, count }) <= 2 * limit) return;
     busiest = busiest.sort(byCount).slice(0, limit);
-    weakest = busiest.at(-1)?.count ?? 0;
-  });
+    bar.height = busiest.at(-1)?.count ?? 0;
+  };
+  const objects = eachSum(lists, keep, bar);
   return { objects, busiest: busiest.sort(byCount).slice(0, limit) };
 }
 
 export function countObjects(lists: ObjectList[]): number {
-  return rankLists(lists, 1).objects;
+  return eachSum(lists, () => {}, { height: Number.POSITIVE_INFINITY });
 }

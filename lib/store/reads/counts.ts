@@ -1,10 +1,9 @@
 import { sql } from "kysely";
-import { groupBy } from "@/lib/model/group-by";
 import { DAY, floorTo, MINUTE, type Millis } from "@/lib/model/time";
 import type { Category, Expected } from "@/lib/model/update";
 import { categoryOfCode, expectedOfCode } from "@/lib/store/codes";
 import type { Database } from "@/lib/store/database";
-import { eachSum, type ObjectCount, rankLists } from "@/lib/store/object-list";
+import { type ObjectCount, rankLists } from "@/lib/store/object-list";
 import { type Filter, narrowed, singlesOutObjects } from "./filter";
 import { stepStart, type Window } from "./spans";
 import { rowsOf } from "./sql";
@@ -51,25 +50,7 @@ export function countByActivity(store: Database, selection: Selection): Promise<
   return countByStep(store, selection, DAY);
 }
 
-export type ObjectStepCount = StepCount & { id: number; writer: number };
-
-export async function countByObjectAndStep(
-  store: Database,
-  selection: Selection,
-  step: number,
-): Promise<ObjectStepCount[]> {
-  const tallies = await readTallies(store, selection, { step });
-  const groups = groupBy(tallies, (it) => `${it.time} ${it.writer} ${it.category} ${it.expected}`);
-  const counts: ObjectStepCount[] = [];
-  for (const alike of groups.values()) {
-    const { time, category, expected } = decoded(alike[0]);
-    const { writer } = alike[0];
-    eachSum(listsIn(alike), (id, updates) => counts.push({ id, time, writer, category, expected, updates }));
-  }
-  return counts;
-}
-
-function decoded({ time, category, expected, updates }: CodedCount): StepCount {
+export function decoded({ time, category, expected, updates }: CodedCount): StepCount {
   return { time, category: categoryOfCode(category), expected: expectedOfCode(expected), updates };
 }
 

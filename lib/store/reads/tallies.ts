@@ -45,11 +45,34 @@ export async function readTallies(
   selection: Selection,
   { step = DAY, where }: Options = {},
 ): Promise<Tally[]> {
+  const few = await fewUpdatesIn(store, selection, step);
+  return few
+    ? tallyUpdates(store, allOf([few, where]), step)
+    : readStoredTallies(store, selection, { step, where });
+}
+
+/** For an update: it is selected, and not `listed`. Undefined where they are too many to count one by one. */
+export async function fewUpdatesIn(
+  store: Database,
+  selection: Selection,
+  step: number,
+): Promise<Condition | undefined> {
   const { window, exact, objectIds } = selection;
   const period = exact ? window : roundedOut(window, step);
-  if (exact || (objectIds && (await hasFewUpdates(store, objectIds, period))))
-    return tallyUpdates(store, selection, period, { step, where });
+  if (!(exact || (objectIds && (await hasFewUpdates(store, objectIds, period))))) return undefined;
+  return allOf([
+    sql`time between ${period.since} and ${period.until} and type <> ${sql.lit(TYPE_CODES.listed)}`,
+    objectIdMatches(selection),
+    activityMatches(selection),
+  ]);
+}
 
+export async function readStoredTallies(
+  store: Database,
+  selection: Selection,
+  { step = DAY, where }: Options,
+): Promise<Tally[]> {
+  const { objectIds } = selection;
   const counts = storedCounts(sql`${stepStart(step)} as time, ${TRAITS}, updates, objects`, selection, {
     step,
     where: allOf([where, objectIds && (await mayList(store, objectIds))]),
@@ -106,20 +129,13 @@ export async function hasFewUpdates(
   return (await rowsOf(store, beyond)).length === 0;
 }
 
-async function tallyUpdates(
-  store: Database,
-  filter: Filter,
-  { since, until }: Period,
-  { step = DAY, where }: Options,
-): Promise<Tally[]> {
+async function tallyUpdates(store: Database, where: Condition, step: number): Promise<Tally[]> {
   const rows = await rowsOf(
     store,
     sql<Omit<Tally, "objects"> & { objects: string }>`
       select time - time % ${sql.lit(step)} as time, ${TRAITS}, count(*) as updates,
         string_agg(cast(object_id as text), ',') as objects
-      from updates where time between ${since} and ${until} and type <> ${sql.lit(TYPE_CODES.listed)}
-        and ${allOf([objectIdMatches(filter), activityMatches(filter), where])}
-      group by 1, 2, 3, 4, 5`,
+      from updates where ${where} group by 1, 2, 3, 4, 5`,
   );
   return rows.map((row) => ({
     ...row,

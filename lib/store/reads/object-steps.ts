@@ -1,0 +1,69 @@
+import { sql } from "kysely";
+import { groupBy } from "@/lib/model/group-by";
+import { floorTo } from "@/lib/model/time";
+import type { Database } from "@/lib/store/database";
+import { eachSum } from "@/lib/store/object-list";
+import { decoded, type StepCount } from "./counts";
+import { roundedOut } from "./spans";
+import { type Condition, rowsOf } from "./sql";
+import { fewUpdatesIn, listsIn, readStoredTallies, type Selection } from "./tallies";
+
+export type ObjectStepCount = StepCount & { id: number; writer: number };
+
+/** More than there are categories, or reasons to expect an update. */
+const CODES = 64;
+
+/** For the objects of a page or a family. */
+export async function countByObjectAndStep(
+  store: Database,
+  selection: Selection,
+  step: number,
+): Promise<ObjectStepCount[]> {
+  const few = await fewUpdatesIn(store, selection, step);
+  if (few) return countUpdates(store, selection, few, step);
+
+  const tallies = await readStoredTallies(store, selection, { step });
+  const counts: ObjectStepCount[] = [];
+  for (const alike of groupBy(
+    tallies,
+    (it) => `${it.time} ${it.writer} ${it.category} ${it.expected}`,
+  ).values()) {
+    const { time, category, expected } = decoded(alike[0]);
+    const { writer } = alike[0];
+    eachSum(listsIn(alike), (id, updates) => counts.push({ id, time, writer, category, expected, updates }));
+  }
+  return counts;
+}
+
+/** Each update comes as one number, since the engine takes three times as long to sort them into groups. */
+async function countUpdates(
+  store: Database,
+  { window }: Selection,
+  where: Condition,
+  step: number,
+): Promise<ObjectStepCount[]> {
+  const { since, until } = roundedOut(window, step);
+  const start = floorTo(since, step);
+  const steps = Math.floor((until - start) / step) + 1;
+  const sort = sql`(writer_id * ${sql.lit(CODES)} + category) * ${sql.lit(CODES)} + expected`;
+  const key = sql`(${sort}) * ${sql.lit(steps)} + (time - cast(${start} as bigint)) / ${sql.lit(step)}`;
+  const rows = await rowsOf(
+    store,
+    sql<{ id: number; keys: string }>`select object_id as id, string_agg(cast(${key} as text), ',') as keys
+      from updates where ${where} group by 1`,
+  );
+  return rows.flatMap(({ id, keys }) => {
+    const counts = new Map<number, number>();
+    for (const key of JSON.parse(`[${keys}]`)) counts.set(key, (counts.get(key) ?? 0) + 1);
+    return Array.from(counts, ([key, updates]) => {
+      const sort = Math.floor(key / steps);
+      const { time, category, expected } = decoded({
+        time: start + (key % steps) * step,
+        category: Math.floor(sort / CODES) % CODES,
+        expected: sort % CODES,
+        updates,
+      });
+      return { id, time, writer: Math.floor(sort / CODES ** 2), category, expected, updates };
+    });
+  });
+}
