@@ -13,7 +13,7 @@ import { familyOf } from "./family";
 import { findObject } from "./objects";
 import { idsOf } from "./paging";
 import { rangeOf, scopeOf } from "./scope";
-import { bucketsOf, CHART_STEPS, stepFor } from "./steps";
+import { CHART_STEPS, chartOver, stepFor } from "./steps";
 import { updatesIn } from "./totals";
 
 const MOST_LANES = 16;
@@ -28,6 +28,7 @@ export async function activity(context: QueryContext, params: ParsedParamsOf<"ac
   const step = stepFor(selection, CHART_STEPS);
   const counts = groupBy(await countByObjectAndStep(store, selection, step), (count) => count.id);
 
+  const chart = chartOver(scope.window, step);
   const lanes = family
     .filter(
       ({ id, role, live }) =>
@@ -36,7 +37,7 @@ export async function activity(context: QueryContext, params: ParsedParamsOf<"ac
     .filter(({ id }, index) => index < MOST_LANES || id === self.id)
     .map(({ id, object, live, role }) => {
       const own = counts.get(id) ?? [];
-      return { object, live, role, updates: updatesIn(own), buckets: bucketsOf(own, scope.window, step) };
+      return { object, live, role, updates: updatesIn(own), buckets: chart(own) };
     });
   const pods = await countPodsByStep(store, selection, Math.max(step, MINUTE));
   const recorded = recordedPart(scope.clusters, scope.window);

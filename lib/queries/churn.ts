@@ -10,7 +10,7 @@ import type { QueryContext } from "./context";
 import { perMinuteIn } from "./coverage";
 import { filled, idsOf, pageOfCounts } from "./paging";
 import { scopeOf } from "./scope";
-import { bucketsOf, categoryCounts, stepFor } from "./steps";
+import { categoryCounts, chartOver, stepFor } from "./steps";
 import { countedWriters, expectedCounts, updatesIn } from "./totals";
 
 const SPARKLINE_STEPS = 30;
@@ -32,6 +32,7 @@ export async function churn(context: QueryContext, params: ParsedParamsOf<"churn
   );
   const perMinute = await perMinuteIn(store, scope, selection);
 
+  const chart = chartOver(scope.window, step);
   const rows = new Map<number, Churn>();
   for (const [id, { object }] of await readObjects(store, shown.objectIds)) {
     const counts = activityById.get(id) ?? [];
@@ -41,7 +42,7 @@ export async function churn(context: QueryContext, params: ParsedParamsOf<"churn
       object,
       updates,
       perMinute: perMinute(updates, object),
-      sparkline: bucketsOf(counts, scope.window, step).map((bucket) => bucket.total),
+      sparkline: chart(counts).map((bucket) => bucket.total),
       categories: categoryCounts(counts),
       expected: expectedCounts(counts),
       writers: countedWriters(byWriter, writers).slice(0, TOP_WRITERS),

@@ -15,7 +15,7 @@ import { cursorAfter, idsOf, placeOf } from "./paging";
 import { scopeOf } from "./scope";
 import { updatesIn } from "./totals";
 
-type Step = UpdateHead & Foldable;
+type Step = Pick<UpdateHead, "id" | "time" | "expected"> & Foldable;
 
 /** A loop that is longer than this goes on in a row of the next page. */
 const MOST_UPDATES = 20_000;
@@ -54,25 +54,37 @@ async function foldPage(
 ): Promise<{ stretches: Stretch<Step>[]; more: boolean }> {
   // The last few rows that were read may turn out to be the start of a loop.
   const settled = reach.limit + 2 * MAX_TURN;
-  const read = async (limit: number) => {
-    const heads = await findUpdates(store, filter, { ...reach, limit: limit + 1 });
-    return { all: await foldHeads(store, heads.slice(0, limit)), ended: heads.length <= limit };
+  let steps: Step[] = [];
+  const readUpTo = async (amount: number) => {
+    const limit = amount - steps.length;
+    const heads = await findUpdates(store, filter, {
+      ...reach,
+      after: steps.at(-1) ?? reach.after,
+      limit: limit + 1,
+    });
+    steps = steps.concat(await stepsOf(store, heads.slice(0, limit)));
+    return { all: foldSteps(steps), ended: heads.length <= limit };
   };
-  const first = await read(2 * settled);
-  const { all, ended } = first.ended || first.all.length > settled ? first : await read(MOST_UPDATES);
+  const first = await readUpTo(2 * settled);
+  const { all, ended } = first.ended || first.all.length > settled ? first : await readUpTo(MOST_UPDATES);
   return { stretches: all.slice(0, reach.limit), more: !ended || all.length > reach.limit };
 }
 
-async function foldHeads(store: Database, heads: UpdateHead[]): Promise<Stretch<Step>[]> {
+async function stepsOf(store: Database, heads: UpdateHead[]): Promise<Step[]> {
   const writers = await readWriters(
     store,
     heads.map((head) => head.writer),
   );
-  const steps = heads.map((head) => ({
-    ...head,
-    signature: `${head.type} ${head.fieldSet} ${writers.get(head.writer)?.name}`,
-    incidental: head.category === "status" || (head.expected === "reaction" && head.type === "updated"),
+  return heads.map(({ id, time, type, category, expected, writer, fieldSet }) => ({
+    id,
+    time,
+    expected,
+    signature: `${type} ${fieldSet} ${writers.get(writer)?.name}`,
+    incidental: category === "status" || (expected === "reaction" && type === "updated"),
   }));
+}
+
+function foldSteps(steps: Step[]): Stretch<Step>[] {
   // Several releases in a row touch the same field, but each is news.
   const isRelease = ({ expected }: Step) => expected === "rollout" || expected === "restart";
   return fold(steps).flatMap((stretch) =>

@@ -5,7 +5,7 @@ import { countByStep, select } from "@/lib/store/reads/counts";
 import type { QueryContext } from "./context";
 import { gapsOf, recordedPart } from "./coverage";
 import { rangeOf, scopeOf } from "./scope";
-import { bucketsOf, CHART_STEPS, stepFor } from "./steps";
+import { CHART_STEPS, chartOver, stepFor } from "./steps";
 
 export async function rate(context: QueryContext, params: ParsedParamsOf<"rate">): Promise<Rate> {
   const { store } = context;
@@ -16,7 +16,7 @@ export async function rate(context: QueryContext, params: ParsedParamsOf<"rate">
   return {
     range: rangeOf(scope.window),
     stepSeconds: step / SECOND,
-    buckets: bucketsOf(await countByStep(store, selection, step), scope.window, step),
+    buckets: chartOver(scope.window, step)(await countByStep(store, selection, step)),
     gaps: await gapsOf(store, scope, params),
     recorded: recorded && rangeOf(recorded),
   };

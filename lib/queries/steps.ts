@@ -1,10 +1,8 @@
 import type { Bucket } from "@/lib/model/api/churn";
 import type { CategoryCounts } from "@/lib/model/api/common";
-import { groupBy } from "@/lib/model/group-by";
 import { DAY, floorTo, HOUR, MINUTE, type Period, SECOND, toTimestamp } from "@/lib/model/time";
 import type { Category } from "@/lib/model/update";
 import type { Selection, StepCount } from "@/lib/store/reads/counts";
-import { updatesIn } from "./totals";
 
 export const CHART_STEPS = 90;
 
@@ -21,14 +19,25 @@ export function stepFor({ window, exact }: Selection, most: number): number {
   return STEPS.find((step) => step >= finest) ?? Math.ceil(finest / DAY) * DAY;
 }
 
-export function bucketsOf(counts: StepCount[], { since, until }: Period, step: number): Bucket[] {
-  const byTime = groupBy(counts, (count) => count.time);
-  const buckets: Bucket[] = [];
-  for (let time = floorTo(since, step); time <= until; time += step) {
-    const inStep = byTime.get(time) ?? [];
-    buckets.push({ time: toTimestamp(time), total: updatesIn(inStep), ...categoryCounts(inStep) });
-  }
-  return buckets;
+/** Turns counts into a bucket for each step of the period. Its times are written once, for any number of charts. */
+export function chartOver({ since, until }: Period, step: number): (counts: StepCount[]) => Bucket[] {
+  const start = floorTo(since, step);
+  const length = Math.floor((until - start) / step) + 1;
+  const times = Array.from({ length }, (_, index) => toTimestamp(start + index * step));
+  return (counts) => {
+    const buckets = times.map(emptyBucket);
+    for (const { time, category, updates } of counts) {
+      const bucket = buckets[(time - start) / step];
+      if (!bucket) continue;
+      bucket.total += updates;
+      bucket[category] += updates;
+    }
+    return buckets;
+  };
+}
+
+function emptyBucket(time: string): Bucket {
+  return { time, total: 0, template: 0, spec: 0, metadata: 0, status: 0, bookkeeping: 0, lifecycle: 0 };
 }
 
 export function categoryCounts(counts: { category: Category; updates: number }[]): CategoryCounts {

@@ -7,7 +7,16 @@ import { type ObjectCount, rankLists } from "@/lib/store/object-list";
 import { type Filter, narrowed, singlesOutObjects } from "./filter";
 import { stepStart, type Window } from "./spans";
 import { rowsOf } from "./sql";
-import { FEW_UPDATES, hasFewUpdates, listsIn, readTallies, type Selection, storedCounts } from "./tallies";
+import {
+  FEW_UPDATES,
+  fewUpdatesIn,
+  hasFewUpdates,
+  listsIn,
+  readStoredTallies,
+  readTallies,
+  type Selection,
+  storedCounts,
+} from "./tallies";
 
 export type { Selection };
 
@@ -36,12 +45,16 @@ type CodedCount = { time: Millis; category: number; expected: number; updates: n
 
 /** Counts that are to be added up: several may be of the same step and activity. */
 export async function countByStep(store: Database, selection: Selection, step: number): Promise<StepCount[]> {
-  if (selection.exact || singlesOutObjects(selection))
-    return (await readTallies(store, selection, { step })).map(decoded);
+  const few = await fewUpdatesIn(store, selection, step);
+  if (!few && singlesOutObjects(selection))
+    return (await readStoredTallies(store, selection, { step })).map(decoded);
+  const counts = few
+    ? sql`(select time as bucket, category, expected, 1 as updates from updates where ${few})`
+    : storedCounts(sql`bucket, category, expected, updates`, selection, { step });
   const rows = await rowsOf(
     store,
     sql<CodedCount>`select ${stepStart(step)} as time, category, expected, sum(updates) as updates
-      from ${storedCounts(sql`bucket, category, expected, updates`, selection, { step })} as counts group by 1, 2, 3`,
+      from ${counts} as counts group by 1, 2, 3`,
   );
   return rows.map(decoded);
 }
