@@ -2,8 +2,9 @@ import type { Batch } from "@/lib/model/batch";
 import type { RolloutRun } from "@/lib/model/rollout";
 import type { Writer } from "@/lib/model/writer";
 
-/** Up to twice as many are held: finding the oldest is too slow to do for every run. */
 const RUNS_KEPT = 1000;
+/** Finding the oldest is too slow to do for every run, so this many go together. */
+const SURPLUS = 100;
 
 /** Audit can name a writer half a minute after the write, by when a short rollout is over. */
 export class RecentRuns {
@@ -31,7 +32,7 @@ export class RecentRuns {
   private keep(run: RolloutRun): void {
     this.runs.delete(run.id);
     this.runs.set(run.id, run);
-    if (this.runs.size <= 2 * RUNS_KEPT) return;
+    if (this.runs.size <= RUNS_KEPT + SURPLUS) return;
     for (const oldest of this.runs.keys()) {
       if (this.runs.size <= RUNS_KEPT) break;
       this.runs.delete(oldest);
