@@ -29,21 +29,27 @@ export class Reparser {
 
   parse(text: Buffer): Json {
     const value = this.patch(text) ?? shareLeaves(JSON.parse(text.toString()));
-    if (text.length > this.bytes.length || 2 * (text.length + SPARE_BYTES) < this.bytes.length) {
-      this.bytes = Buffer.allocUnsafeSlow(text.length + SPARE_BYTES);
-      this.view = viewOf(this.bytes);
-    }
-    this.bytes.set(text);
-    this.length = text.length;
-    this.value = value;
+    this.keep(value, text.length).set(text);
     return value;
   }
 
-  /** Makes it fit for another document, and keeps its buffer. */
-  forget(): this {
-    this.value = null;
+  /** Takes a value for the last version, as if it had been parsed. The next shares what it has in common with it. */
+  assume(value: Json): this {
+    const text = JSON.stringify(value);
     this.outline = undefined;
+    this.keep(value, Buffer.byteLength(text)).write(text);
     return this;
+  }
+
+  /** Answers the buffer for the value's text. */
+  private keep(value: Json, length: number): Buffer {
+    if (length > this.bytes.length || 2 * (length + SPARE_BYTES) < this.bytes.length) {
+      this.bytes = Buffer.allocUnsafeSlow(length + SPARE_BYTES);
+      this.view = viewOf(this.bytes);
+    }
+    this.length = length;
+    this.value = value;
+    return this.bytes;
   }
 
   private patch(text: Buffer): Json | undefined {

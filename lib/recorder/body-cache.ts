@@ -1,7 +1,7 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { Reparser } from "@/lib/diff/reparser";
 import { shareLeaves } from "@/lib/diff/share-leaves";
-import { type Json, valueAt } from "@/lib/model/json";
+import type { Json } from "@/lib/model/json";
 import type { KubeObject } from "@/lib/model/kube-object";
 import type { Past } from "@/lib/redaction/walk";
 
@@ -34,7 +34,7 @@ const LEAST_OPEN = 8e6;
 const OVERHEAD = 500;
 const DICTIONARY_BYTES = 8192;
 /** Each call allocates and clears zlib's tables and an output buffer, which by default take 270 KB. */
-const ZLIB = { level: 1, memLevel: 6, windowBits: 14, chunkSize: 2048 };
+const ZLIB = { level: 6, memLevel: 6, windowBits: 14, chunkSize: 2048 };
 const MAX_SPARE = 50;
 
 /** Keeps the busiest objects parsed and the rest deflated, at about a twentieth of the size. */
@@ -45,22 +45,15 @@ export class BodyCache {
   private readonly spare: Reparser[] = [];
   /** The hand of a clock that goes round `opened`. A Set's iterator follows additions and deletions. */
   private hand = this.opened.values();
-  /** The last event that announced an object, for that object's body to take over. */
-  private arrival: { event: Reparser; seen: Json | undefined } | undefined;
   private held = 0;
   private taken = 0;
 
-  hold(object: KubeObject, seen?: KubeObject): Body {
+  hold(object: KubeObject): Body {
     const sample = this.samples.get(object.kind) ?? Buffer.from(JSON.stringify(object));
     this.samples.set(object.kind, sample);
     this.held++;
     const body: Body = { sample, packed: null, open: null };
-    const open = this.admit(body, object, sample.length);
-    if (seen && this.arrival?.seen === seen) {
-      open.seen = seen;
-      open.event = this.arrival.event;
-      this.arrival = undefined;
-    }
+    this.admit(body, object, sample.length);
     return body;
   }
 
@@ -78,18 +71,10 @@ export class BodyCache {
     const open = this.open(body);
     this.taken += line.length - open.size;
     open.size = line.length;
-    open.event ??= this.spare.pop() ?? new Reparser();
+    open.event ??= (this.spare.pop() ?? new Reparser()).assume({ type: "MODIFIED", object: open.parsed });
     const event = open.event.parse(line);
     this.makeRoom();
     return event;
-  }
-
-  /** Parses an event whose object is about to be held, unless it is a pod. */
-  parseArrival(line: Buffer): Json {
-    const event = this.arrival?.event.forget() ?? this.spare.pop() ?? new Reparser();
-    const parsed = event.parse(line);
-    this.arrival = { event, seen: valueAt(parsed, "object") };
-    return parsed;
   }
 
   replace(body: Body, object: KubeObject, seen: KubeObject): void {
@@ -134,7 +119,7 @@ export class BodyCache {
   private dismiss(body: Body, open: Open): void {
     this.taken -= open.size + OVERHEAD;
     this.opened.delete(body);
-    if (open.event && this.spare.length < MAX_SPARE) this.spare.push(open.event.forget());
+    if (open.event && this.spare.length < MAX_SPARE) this.spare.push(open.event);
   }
 
   private makeRoom(): void {

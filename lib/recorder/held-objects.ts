@@ -71,7 +71,7 @@ export class HeldObjects {
     return this.bodies.read(held.body);
   }
 
-  add({ cluster, group, kind, namespace, name }: ObjectRef, object: KubeObject, seen?: KubeObject): Held {
+  add({ cluster, group, kind, namespace, name }: ObjectRef, object: KubeObject): Held {
     const ref = withKey({
       cluster,
       group: shared(group),
@@ -86,7 +86,7 @@ export class HeldObjects {
       resourceVersion: "",
       owner: null,
       target: null,
-      body: this.bodies.hold(object, seen),
+      body: this.bodies.hold(object),
     };
     this.byKey.set(keyOf(ref), held);
     if (uid) this.uids.set(uid, held);

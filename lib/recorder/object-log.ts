@@ -52,7 +52,7 @@ export class ObjectLog {
 
   private add(seen: KubeObject, type: "created" | "listed", time: Millis, afterGap: boolean): void {
     const object = this.redact(seen);
-    const held = this.memory.objects.add(refOf(this.memory.cluster, seen), object, seen);
+    const held = this.memory.objects.add(refOf(this.memory.cluster, seen), object);
     const update = this.describe(held, type, null, object, time, afterGap);
     if (type === "created") update.writer = this.writerOf(update);
     this.emit(update);

@@ -1,7 +1,7 @@
-import type { Json } from "@/lib/model/json";
+import { shareLeaves } from "@/lib/diff/share-leaves";
+import { type Json, stringAt } from "@/lib/model/json";
 import type { HeldObjects } from "./held-objects";
 
-const ADDED = '{"type":"ADDED"';
 const UID = Buffer.from('"uid":"');
 const UID_LENGTH = 36;
 /** In a custom resource the keys are sorted, so its owners' UIDs come before its own, each ending a list's item. */
@@ -11,8 +11,9 @@ const ENDS_ITEM = /"\}(?:\].|,\{)$/;
 export function parseLine(line: Buffer, objects: HeldObjects): Json {
   const held = objects.byUid(uidIn(line));
   if (held) return objects.bodies.parse(held.body, line);
-  const isArrival = line.toString("latin1", 0, ADDED.length) === ADDED;
-  return isArrival ? objects.bodies.parseArrival(line) : JSON.parse(line.toString());
+  const event = JSON.parse(line.toString());
+  // What is modified but not held is a pod, of which little is kept.
+  return stringAt(event, "type") === "ADDED" ? shareLeaves(event) : event;
 }
 
 function uidIn(line: Buffer): string {

@@ -15,7 +15,7 @@ type Options = {
 };
 
 /** Enough for the pages that a full batch changes, each of which would otherwise be written more than once. */
-const RECORDER_CACHE_KIB = 10_000;
+const RECORDER_CACHE_KIB = 8000;
 
 /** Opens a store, creating or migrating it where needed. Its queries throw `store-unavailable` in an outage. */
 export async function openStore(location: Location, { mode, log = SILENT_LOG }: Options): Promise<Store> {

@@ -89,6 +89,15 @@ describe("a reparser", () => {
     }
   });
 
+  it("shares parts with a value that it was told to assume, and takes nothing else from it", () => {
+    const long = { text: "é".repeat(200) };
+    const reparser = new Reparser();
+    reparser.parse(bytesOf({ other: long, document: true }));
+    const parsed = reparser.assume({ token: "masked", long }).parse(bytesOf({ token: "plain", long }));
+    expect(parsed).toEqual({ token: "plain", long });
+    expect(parsed.long).toBe(long);
+  });
+
   it.each([
     ["a list is emptied", `{"a":[${LONG}]}`, '{"a":[]}'],
     ["the text is cut short", `{"a":${LONG},"b":12}`, `{"a":${LONG},"b":1`],
