@@ -8,6 +8,8 @@ type Outline = { extents: number[]; inner: (Outline | undefined)[] };
 
 /** A map or list of fewer bytes is parsed as quickly as it is patched. */
 const WORTH_PATCHING = 160;
+/** One of fewer bytes is outlined again at less cost than its outline is kept. */
+const WORTH_KEEPING = 500;
 /** Outlining reads a text once for each level. */
 const MAX_LEVELS = 12;
 /** Lets a text grow a little within its buffer. */
@@ -26,6 +28,7 @@ export class Reparser {
   private length = 0;
   private value: Json = null;
   private outline: Outline | undefined;
+  private isAssumed = false;
 
   parse(text: Buffer): Json {
     const value = this.patch(text) ?? shareLeaves(JSON.parse(text.toString()));
@@ -37,6 +40,7 @@ export class Reparser {
   assume(value: Json): this {
     const text = JSON.stringify(value);
     this.outline = undefined;
+    this.isAssumed = true;
     this.keep(value, Buffer.byteLength(text)).write(text);
     return this;
   }
@@ -54,6 +58,8 @@ export class Reparser {
 
   private patch(text: Buffer): Json | undefined {
     const outline = this.outline ?? outlineOf(this.value, this.bytes, 0, this.length);
+    const { isAssumed } = this;
+    this.isAssumed = false;
     // The outline is moved along as the patch proceeds, so it holds only if that gets to the end.
     this.outline = undefined;
     if (!outline) return undefined;
@@ -61,7 +67,8 @@ export class Reparser {
       const patch = new Patch(this.bytes, this.view, text);
       const value = patch.members(this.value, outline, 0, this.length, 0, 0);
       if (value === undefined || this.length + patch.shift !== text.length) return undefined;
-      this.outline = outline;
+      // Where a text differs from an assumed one says little of where the next will.
+      if (!isAssumed) this.outline = outline;
       return value;
     } catch {
       // No value stands where one stood: a list was emptied, or the text is not JSON.
@@ -113,7 +120,7 @@ class Patch {
         const below =
           inner[member] ?? (level < MAX_LEVELS ? outlineOf(was, this.oldBytes, from, to) : undefined);
         const patched = below && this.members(was, below, from, to, differsAt, level + 1);
-        inner[member] = patched === undefined ? undefined : below;
+        inner[member] = patched === undefined || to - from < WORTH_KEEPING ? undefined : below;
         put(result, key, patched ?? this.parse(from + shift, to));
         differsAt = this.firstDifference(to, end);
       }

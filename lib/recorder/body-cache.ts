@@ -29,7 +29,7 @@ type Open = {
 const MOST_OPEN = 33e6;
 /** A large cluster needs the room for its objects at rest, so each of them takes some away, down to a least. */
 const ROOM_PER_OBJECT = 500;
-const LEAST_OPEN = 8e6;
+const LEAST_OPEN = 10e6;
 /** What an open body takes however small it is, on the same scale. */
 const OVERHEAD = 500;
 const DICTIONARY_BYTES = 8192;

@@ -2,7 +2,6 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import type { Server } from "node:http";
 import { join } from "node:path";
 import { ApiError } from "@/lib/model/api/common";
-import { readMuteFile } from "@/lib/mutes/file";
 import { Metrics } from "@/lib/ops/metrics";
 import { createOpsServer } from "@/lib/ops/ops-server";
 import { RecorderReadiness } from "@/lib/ops/readiness";
@@ -33,7 +32,7 @@ export async function serve(options: DashboardOptions, { store, input, dashboard
   const log = createLogger(options);
   // Bad options are refused before the store is touched.
   const guard = dashboard && createGuard(options);
-  const mutes = options.mutes ? await readMuteFile(options.mutes) : [];
+  const mutes = options.mutes ? await (await import("@/lib/mutes/file")).readMuteFile(options.mutes) : [];
   const lifetime = new Lifetime(log);
   const metrics = new Metrics();
   const readiness = new RecorderReadiness();

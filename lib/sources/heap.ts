@@ -6,10 +6,12 @@ import {
 } from "node:perf_hooks";
 import { getHeapSpaceStatistics, setFlagsFromString } from "node:v8";
 
-/** The size at which the recorder's heap is collected, as long as well under that is in use. */
-const COLLECT_AT = 125e6;
+/** With more bytes than this in use, the recorder's heap is large. */
+const LARGE = 95e6;
+/** How far it may grow between collections until then. */
+const COLLECT_AT = 130e6;
 /** Bounds on how far a heap grows between collections, in percent of what is in use. */
-const GROWTH = { least: 15, usual: 30, most: 150 };
+const GROWTH = { least: 15, usual: 30, most: 100 };
 
 /** Left alone, V8 lets each heap grow to four times what is in use. Unlike a limit, this can make nothing fail. */
 export function collectGarbageSooner(percent = GROWTH.usual): void {
@@ -21,16 +23,14 @@ export function collectGarbageSooner(percent = GROWTH.usual): void {
  * A collection takes time for all that is in use, however little garbage it finds.
  */
 export function adaptGarbageCollection(): void {
-  let isCompacting = false;
   const observer = new PerformanceObserver((list) => {
     if (!list.getEntries().some(isFullCollection)) return;
-    const room = Math.round(100 * (COLLECT_AT / longLived() - 1));
-    collectGarbageSooner(Math.min(Math.max(room, GROWTH.least), GROWTH.most));
+    const used = longLived();
+    const isLarge = used > LARGE;
+    const room = Math.min(Math.round(100 * (COLLECT_AT / used - 1)), GROWTH.most);
+    collectGarbageSooner(isLarge ? GROWTH.least : room);
     // Left alone, V8 compacts only pages that are 70% empty, and a large heap ends up half holes.
-    if (room < GROWTH.usual !== isCompacting) {
-      isCompacting = !isCompacting;
-      setFlagsFromString(isCompacting ? "--optimize-for-size" : "--no-optimize-for-size");
-    }
+    setFlagsFromString(isLarge ? "--optimize-for-size" : "--no-optimize-for-size");
   });
   observer.observe({ entryTypes: ["gc"] });
 }
