@@ -7,8 +7,8 @@ import type { Past } from "@/lib/redaction/walk";
 
 /** An object's body: parsed while it is in use, deflated once it has gone quiet, and both after a mere read. */
 export type Body = {
-  /** The JSON of the first object of its kind. Objects of one kind share most of their text, so it is their dictionary. */
-  readonly sample: Buffer;
+  /** How the JSON of the first object of its kind begins. Objects of one kind share most of their text. */
+  readonly dictionary: Buffer;
   /** Deflated JSON, one byte a character: a string costs far less to hold than a Buffer of its own. */
   packed: string | null;
   open: Open | null;
@@ -20,7 +20,7 @@ type Open = {
   seen: KubeObject | null;
   /** Holds the watch event that it came in. */
   event: Reparser | null;
-  /** The length of its JSON, or at first of its kind's sample. */
+  /** The length of its JSON. */
   size: number;
   used: boolean;
 };
@@ -40,7 +40,7 @@ const MAX_SPARE = 50;
 /** Keeps the busiest objects parsed and the rest deflated, at about a twentieth of the size. */
 export class BodyCache {
   private readonly opened = new Set<Body>();
-  private readonly samples = new Map<string, Buffer>();
+  private readonly dictionaries = new Map<string, Buffer>();
   /** From closed bodies. Their buffers would otherwise stay allocated until the next full garbage collection. */
   private readonly spare: Reparser[] = [];
   /** The hand of a clock that goes round `opened`. A Set's iterator follows additions and deletions. */
@@ -49,11 +49,12 @@ export class BodyCache {
   private taken = 0;
 
   hold(object: KubeObject): Body {
-    const sample = this.samples.get(object.kind) ?? Buffer.from(JSON.stringify(object));
-    this.samples.set(object.kind, sample);
+    const json = JSON.stringify(object);
+    const dictionary = this.dictionaries.get(object.kind) ?? Buffer.from(json).subarray(0, DICTIONARY_BYTES);
+    this.dictionaries.set(object.kind, dictionary);
     this.held++;
-    const body: Body = { sample, packed: null, open: null };
-    this.admit(body, object, sample.length);
+    const body: Body = { dictionary, packed: null, open: null };
+    this.admit(body, object, json.length);
     return body;
   }
 
@@ -102,7 +103,7 @@ export class BodyCache {
 
   private inflate(body: Body): Open {
     const json = inflateRawSync(Buffer.from(body.packed ?? "", "latin1"), {
-      dictionary: dictionaryOf(body),
+      dictionary: body.dictionary,
       chunkSize: ZLIB.chunkSize,
     });
     return this.admit(body, shareLeaves(JSON.parse(json.toString())), json.length);
@@ -135,13 +136,9 @@ export class BodyCache {
   }
 
   private close(body: Body, open: Open): void {
-    const options = { dictionary: dictionaryOf(body), ...ZLIB };
+    const options = { dictionary: body.dictionary, ...ZLIB };
     body.packed ??= deflateRawSync(JSON.stringify(open.parsed), options).toString("latin1");
     body.open = null;
     this.dismiss(body, open);
   }
-}
-
-function dictionaryOf({ sample }: Body): Buffer {
-  return sample.subarray(0, DICTIONARY_BYTES);
 }
