@@ -15,6 +15,7 @@ const MAX_WAITING = 500;
 const RETIRE_AFTER = MINUTE;
 
 const BUSY = errorReply(503, "store-unavailable", `More than ${MAX_WAITING} queries are waiting; try again`);
+const STOPPING = errorReply(503, "store-unavailable", "kubechurn is stopping");
 const ABANDONED = errorReply(499, "bad-request", "The client went away");
 const CRASHED = errorReply(500, "internal", "The query failed; kubechurn's log has the cause");
 
@@ -26,6 +27,7 @@ export class QueryPool {
   private readonly threads = new Set<Thread>();
   private readonly waiting: Job[] = [];
   private nextLook: NodeJS.Timeout | undefined;
+  private isClosed = false;
 
   constructor(
     private readonly data: QueryThreadData,
@@ -34,6 +36,7 @@ export class QueryPool {
 
   readonly answer = (call: Query, signal?: AbortSignal): Promise<ApiReply> =>
     new Promise((done) => {
+      if (this.isClosed) return done(STOPPING);
       if (this.waiting.length >= MAX_WAITING) return done(BUSY);
       this.waiting.push({ call, signal, askedAt: performance.now(), done });
       this.dispatch();
@@ -44,7 +47,10 @@ export class QueryPool {
     return status === 200 ? JSON.parse(body) : undefined;
   };
 
+  /** A call that was left waiting would start a new thread, and open the store again. */
   async close(): Promise<void> {
+    this.isClosed = true;
+    for (const { done } of this.waiting.splice(0)) done(STOPPING);
     await Promise.all([...this.threads].map((thread) => this.retire(thread)));
   }
 
