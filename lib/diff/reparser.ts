@@ -8,8 +8,6 @@ type Outline = { extents: number[]; inner: (Outline | undefined)[] };
 
 /** A map or list of fewer bytes is parsed as quickly as it is patched. */
 const WORTH_PATCHING = 160;
-/** One of fewer bytes is outlined again at less cost than its outline is kept. */
-const WORTH_KEEPING = 500;
 /** Outlining reads a text once for each level. */
 const MAX_LEVELS = 12;
 /** Lets a text grow a little within its buffer. */
@@ -120,7 +118,7 @@ class Patch {
         const below =
           inner[member] ?? (level < MAX_LEVELS ? outlineOf(was, this.oldBytes, from, to) : undefined);
         const patched = below && this.members(was, below, from, to, differsAt, level + 1);
-        inner[member] = patched === undefined || to - from < WORTH_KEEPING ? undefined : below;
+        inner[member] = patched === undefined ? undefined : below;
         put(result, key, patched ?? this.parse(from + shift, to));
         differsAt = this.firstDifference(to, end);
       }
