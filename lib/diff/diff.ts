@@ -68,6 +68,7 @@ function diffEntries(before: Maybe, after: Maybe, place: Place, changes: Change[
 
 function diffMaps(before: JsonObject, after: JsonObject, place: Place, changes: Change[]): void {
   const isMetadata = place.depth === 1 && place.field === "metadata";
+  // Where `after` has no more keys than it shares with `before`, none was added.
   let matched = 0;
   for (const key in before) {
     const old = before[key];

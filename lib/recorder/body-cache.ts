@@ -37,7 +37,7 @@ const DICTIONARY_BYTES = 8192;
 const ZLIB = { level: 6, memLevel: 6, windowBits: 14, chunkSize: 2048 };
 const MAX_SPARE = 50;
 
-/** Keeps the busiest objects parsed and the rest deflated, at about a twentieth of the size. */
+/** Keeps the busiest objects parsed and the rest deflated, at about a twentieth of their JSON's size. */
 export class BodyCache {
   private readonly opened = new Set<Body>();
   private readonly dictionaries = new Map<string, Buffer>();
