@@ -1,5 +1,5 @@
 import { startPostgres } from "../support/store/postgres";
-import { cpuSeconds } from "./processes";
+import { cpuSeconds, memoryOf } from "./processes";
 import { type Replay, startReplay } from "./replay";
 import { figure, verdict } from "./report";
 import { feed, type Subject, startRecorder, startRival } from "./subjects";
@@ -19,11 +19,12 @@ async function measure(name: string, scale: number, start: (replay: Replay) => P
   const { sentBytes, storedBytes } = await feed(subject, replay, updates);
   const rate = updates / (cpuSeconds(subject.pid) - cpuBefore);
   const byTheClock = (updates * 1000) / (performance.now() - began);
+  const { peak } = memoryOf(subject.pid);
   await subject.stop();
   replay.stop();
   console.log(
     `  ${name}: ${figure(rate)} updates per CPU-second (${figure(byTheClock)} a second), ` +
-      `${figure(storedBytes / updates)} bytes stored each; ${figure(updates)} of ${figure(sentBytes / updates)} bytes`,
+      `${figure(storedBytes / updates)} bytes stored each; ${figure(updates)} of ${figure(sentBytes / updates)} bytes; peak ${peak} MB`,
   );
   return { rate, bytes: storedBytes / updates };
 }
