@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { ApiError } from "@/lib/model/api/common";
 import { type ErrorCode, KubechurnError, messageOf } from "@/lib/util/errors";
+import { fetchOverTls } from "@/lib/util/fetch-over-tls";
 import { formatDuration, MINUTE } from "@/lib/util/time";
 import type { ApiRequest } from "./read-params";
 import { requestFor } from "./route-request";
@@ -15,10 +16,12 @@ export type ApiClient = <Name extends RouteName>(
 /** The values of the flags that `addServerOptions` declares. */
 export type ServerAddress = { server: string; tokenFile?: string };
 
+type Call = { method?: string; body?: string | null; signal?: AbortSignal };
+
 export type ServerClient = {
   call: ApiClient;
   /** For an answer that is read as a stream. `url` begins with /api/v1, and only a success is returned. */
-  request(url: string, init?: Pick<RequestInit, "method" | "body" | "signal">): Promise<Response>;
+  request(url: string, init?: Call): Promise<Response>;
 };
 
 const TIMEOUT = MINUTE;
@@ -31,10 +34,11 @@ export function connectToServer({ server, tokenFile }: ServerAddress): ServerCli
     "content-type": "application/json",
     ...(tokenFile && { authorization: `Bearer ${readToken(tokenFile)}` }),
   };
+  const send = base.startsWith("https:") ? fetchOverTls : fetch;
 
-  async function request(url: string, init: RequestInit = {}): Promise<Response> {
+  async function request(url: string, init: Call = {}): Promise<Response> {
     // A redirect is a proxy's login page, or else would take the token elsewhere.
-    const response = await fetch(base + url, { ...init, headers, redirect: "manual" }).catch((error) => {
+    const response = await send(base + url, { ...init, headers, redirect: "manual" }).catch((error) => {
       throw unreachable(base, error);
     });
     if (response.ok) return response;
@@ -123,7 +127,9 @@ function unreachable(base: string, error: unknown): KubechurnError {
   // fetch says only "fetch failed". A host with several addresses has an error for each.
   const cause = error instanceof Error ? (error.cause ?? error) : error;
   const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
-  const hint = /certificate/.test(reason) ? `. ${NOT_THE_API_SERVER}` : "";
+  const hint = /certificate/.test(reason)
+    ? `. ${NOT_THE_API_SERVER}. A private authority goes in SSL_CERT_FILE`
+    : "";
   return new KubechurnError("unreachable", `No kubechurn can be reached at ${base}: ${reason}${hint}`);
 }
 
