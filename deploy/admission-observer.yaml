@@ -22,7 +22,6 @@ webhooks:
     matchConditions:
       - name: unchanged
         expression: object == oldObject
-    # Not /scale: a Scale may be unchanged by a write that changes its workload's managedFields.
     rules:
       - operations: [UPDATE]
         apiGroups: [apps]
@@ -30,12 +29,15 @@ webhooks:
         resources:
           - deployments
           - deployments/status
+          - deployments/scale
           - statefulsets
           - statefulsets/status
+          - statefulsets/scale
           - daemonsets
           - daemonsets/status
           - replicasets
           - replicasets/status
+          - replicasets/scale
       - operations: [UPDATE]
         apiGroups: [""]
         apiVersions: [v1]

@@ -31,6 +31,7 @@ import {
   type RequestTiming,
 } from "./request-log";
 import { SeenIds } from "./seen-ids";
+import { UnchangedScales } from "./unchanged-scales";
 
 const MAX_OPEN = 1000;
 const SETTLED_AT_ONCE = 16;
@@ -56,6 +57,7 @@ export class RequestCorrelator {
   private readonly requestLogs: RequestLogs;
   private readonly ids: SeenIds;
   private readonly watch: RecentVersions;
+  private readonly scales: UnchangedScales;
   private readonly counts = new RequestCounts();
   private readonly kindOf: (request: WriteRequest) => string;
   private readonly attributions: Attribution[] = [];
@@ -66,6 +68,7 @@ export class RequestCorrelator {
     this.requestLogs = new RequestLogs(context.state, () => context.overBudget("requests"));
     this.ids = new SeenIds(context.state);
     this.watch = new RecentVersions(context.view);
+    this.scales = new UnchangedScales(this.watch, (pending) => this.reportObserved(pending));
     this.kindOf = createKindFinder(context.view);
   }
 
@@ -87,8 +90,9 @@ export class RequestCorrelator {
 
     // This is the last use of the bodies.
     if (mayBeNoop(pending)) pending.fields = this.fieldsOf(request, pending);
-    if (pending.source === "admission") this.reportNoop(this.requestLogs.edit(keyOf(object)), pending);
-    else this.accept(pending, now);
+    if (pending.source === "audit") this.accept(pending, now);
+    else if (request.subresource === "scale") this.scales.add(pending);
+    else this.reportObserved(pending);
   }
 
   /** Returns the update's writer, if audit named it before the watch delivered the update. */
@@ -109,6 +113,7 @@ export class RequestCorrelator {
 
   tick(now: Millis): void {
     this.watch.start(now);
+    this.scales.tick(now);
     for (const [key, { restsUntil }] of this.requestLogs.unsettled)
       if (now >= restsUntil) this.settleInTurn(key, now);
   }
@@ -181,6 +186,10 @@ export class RequestCorrelator {
     // Most objects' last request stays open for an hour. Ticks look at it ever more seldom.
     const age = now - newest.arrivedAt;
     this.requestLogs.unsettled.set(key, { chances: 0, restsUntil: age < FRESH ? 0 : now + age / 4 });
+  }
+
+  private reportObserved(pending: PendingRequest): void {
+    this.reportNoop(this.requestLogs.edit(keyOf(pending.object)), pending);
   }
 
   private reportNoop(log: RequestLog, pending: PendingRequest): void {

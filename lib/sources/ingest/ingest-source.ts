@@ -31,6 +31,13 @@ export async function serveIngest(source: LiveSource & { settings: IngestSetting
     );
   }
 
+  async function handleFailedHandshake(problem: string): Promise<void> {
+    log.warn({}, problem);
+    // The handshake comes before the path, so whether this was an audit batch is not known.
+    if (!whyAuditIsRefused(settings))
+      await audit.waiting(`Audit events may not be getting through. ${problem}.`);
+  }
+
   async function handleDelivery(id: number, delivery: Delivery): Promise<void> {
     // An admission review carries no time, so the listener gave it this machine's.
     for (const request of delivery.route === "admission" ? delivery.requests : []) {
@@ -55,6 +62,7 @@ export async function serveIngest(source: LiveSource & { settings: IngestSetting
     for await (const [message] of messages) {
       if (message?.type === "failed") throw new KubechurnError("bad-input", message.message);
       if (message?.type === "warning") log.warn({}, message.message);
+      if (message?.type === "handshake") await handleFailedHandshake(message.message);
       if (message?.type === "listening") await announce(message.url);
       if (message?.type === "refusals") for (const refusal of message.refusals) await audit.refused(refusal);
       if (message?.type === "delivery") await handleDelivery(message.id, message);

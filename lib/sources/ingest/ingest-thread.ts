@@ -14,6 +14,13 @@ import { type IngestSettings, whyAuditIsRefused } from "./settings";
 const RELOAD_EVERY = 2 * SECOND;
 /** Anyone who reaches the port can be refused, so refusals are added up here and cannot flood the recorder. */
 const REPORT_REFUSALS_AFTER = SECOND / 4;
+const HANDSHAKE_FAULTS: [code: RegExp, message: string][] = [
+  [
+    /ALERT.*(CERTIFICATE|UNKNOWN_CA)/,
+    "A caller did not accept the certificate of --ingest-tls-cert. Check its names, and the authority that the API server was given for it",
+  ],
+  [/HTTP_REQUEST/, "A caller sent plain HTTP to the ingest port. Give the API server an https:// address"],
+];
 
 const post = (message: FromListener) => parentPort?.postMessage(message);
 const waiting = new Map<number, (taken: boolean) => void>();
@@ -29,6 +36,15 @@ function onRefusal(refusal: Refusal): void {
 function reportRefusals(): void {
   if (refusals.size > 0) post({ type: "refusals", refusals: [...refusals.values()] });
   refusals.clear();
+}
+
+const toldOfHandshakeAt = new Map<string, number>();
+
+function onFailedHandshake({ code = "" }: NodeJS.ErrnoException): void {
+  const message = HANDSHAKE_FAULTS.find(([pattern]) => pattern.test(code))?.[1];
+  if (!message || performance.now() - (toldOfHandshakeAt.get(message) ?? -MINUTE) < MINUTE) return;
+  toldOfHandshakeAt.set(message, performance.now());
+  post({ type: "handshake", message });
 }
 
 function deliver(delivery: Delivery): Promise<boolean> {
@@ -52,17 +68,7 @@ async function serve(settings: IngestSettings): Promise<void> {
   const server = credentials.tls
     ? createTlsServer({ ...credentials.tls, ...clients }, routes)
     : createPlainServer(routes);
-  let warnedOfTlsAt = Number.NEGATIVE_INFINITY;
-  server.on("tlsClientError", ({ code }: NodeJS.ErrnoException) => {
-    if (!/ALERT.*(CERTIFICATE|UNKNOWN_CA)/.test(code ?? "") || performance.now() - warnedOfTlsAt < MINUTE)
-      return;
-    warnedOfTlsAt = performance.now();
-    const advice = "Check its names, and the authority that the API server was given for it";
-    post({
-      type: "warning",
-      message: `A caller did not accept the certificate of --ingest-tls-cert. ${advice}`,
-    });
-  });
+  server.on("tlsClientError", onFailedHandshake);
   // Longer than the API server keeps an idle connection, so that it never sends on one that is closing.
   server.keepAliveTimeout = 120 * SECOND;
   const address = await listen(server, settings.host, settings.port, "--ingest-host and --ingest-port");

@@ -3,7 +3,7 @@ import { request } from "node:https";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { actDefaulter, actWebhookLabel, CONTROLLER } from "@/test/scenarios/hidden/knative-cases";
 import { writeCertificate, writeChain } from "@/test/support/certificate";
@@ -219,6 +219,28 @@ test("the observer counts each no-op update of a status", async () => {
   });
 });
 
+test("the observer counts the updates of a Scale that stored nothing, and not those that moved managedFields", async () => {
+  const web = await cluster.api.create(deployment("unaudited", "same-scale"));
+  const path = `${await cluster.api.path(web)}/scale`;
+  let [scale, noops] = [await cluster.api.request(path), 0];
+  for (let i = 0; i < 30; i++) {
+    const answer = await cluster.api.request(path, { method: "PUT", body: scale });
+    noops += Number(answer.metadata.resourceVersion === scale.metadata.resourceVersion);
+    scale = answer;
+  }
+  expect(noops).toBeLessThan(30);
+  // Settles the last one without a wait for the watch's bookmark.
+  await cluster.api.patch(web, { metadata: { labels: { changed: "yes" } } });
+
+  await eventually(async () => {
+    const counts = await kubechurn.all("/requests?namespace=unaudited&name=same-scale");
+    expect(counts.reduce((sum, { count }) => sum + count, 0)).toBe(noops);
+  });
+  const [finding] = await kubechurn.all("/findings?namespace=unaudited&name=same-scale");
+  expect(finding).toMatchObject({ type: "noop-writes", object: { kind: "Deployment" } });
+  expect(JSON.stringify(finding.remedies)).toContain("read the replica count");
+});
+
 test("a write that both audit and the observer see counts once", async () => {
   const namespace = await cluster.namespace();
   const { noops } = await actDefaulter(cluster, namespace);
@@ -289,6 +311,23 @@ test("a caller that does not trust the certificate is logged", async () => {
   const kubeconfig = cluster.writeKubeconfig({ cluster: { server: `https://127.0.0.1:${port}` } });
   await expect(cluster.kubectl("--kubeconfig", kubeconfig, "get", "--raw", "/audit")).rejects.toThrow("x509");
   await eventually(() => kubechurn.output().includes("did not accept the certificate of --ingest-tls-cert"));
+});
+
+test("Sources and the log tell of a caller that speaks plain HTTP", async () => {
+  // A second kubechurn, whose status no batch of the API server's overwrites.
+  const tls = ["--ingest-tls-cert", server.certFile, "--ingest-tls-key", server.keyFile];
+  const args = ["-n", "default", "--ingest-port", "0", ...tls];
+  const other = await startKubechurn({ kubeconfig: cluster.kubeconfig, args });
+  onTestFinished(() => other.stop());
+  const { ingest } = await eventually(() => other.logs().find((entry) => entry.ingest));
+  await expect(fetch(`${ingest.replace("https", "http")}/audit`, { method: "POST" })).rejects.toThrow();
+
+  await eventually(async () =>
+    expect((await other.api("/status")).sources).toContainEqual(
+      expect.objectContaining({ name: "audit-webhook", message: expect.stringContaining("plain HTTP") }),
+    ),
+  );
+  expect(other.output()).toContain("plain HTTP");
 });
 
 test.for([

@@ -79,10 +79,12 @@ describe.skipIf(helm.missing)("the chart", () => {
     ]);
   });
 
-  it("has the observer hear of each resource's status too", () => {
+  it("has the observer hear of each resource's status and scale too", () => {
     const [{ webhooks }] = ofKind(render(FULL_VALUES), "ValidatingWebhookConfiguration");
     expect(webhooks[0].rules.flatMap((rule) => rule.resources)).toEqual(
-      expect.arrayContaining(["deployments", "deployments/status", "widgets", "widgets/status"]),
+      expect.arrayContaining(
+        ["deployments", "widgets"].flatMap((name) => [name, `${name}/status`, `${name}/scale`]),
+      ),
     );
   });
 

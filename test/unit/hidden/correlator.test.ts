@@ -215,3 +215,55 @@ test("no credential in a body, a patch or a refusal is kept", async () => {
   );
   expect(JSON.stringify(["requests", "findings", "state", "updates"].map(all))).not.toContain("planted");
 });
+
+describe("a Scale that the observer saw unchanged", () => {
+  function reviewAt(seconds: number, version: number) {
+    const { labels: _, ...metadata } = web(version).metadata;
+    const object = { kind: "Scale", metadata, spec: { replicas: 1 } };
+    const request = {
+      uid: `review-${seconds}`,
+      operation: "UPDATE",
+      resource: { resource: "services" },
+      subResource: "scale",
+      namespace: "shop",
+      name: "web",
+      userInfo: { username: "operator-user" },
+      object,
+      oldObject: object,
+    };
+    return { type: "request", request: noopUpdateOf(JSON.stringify({ request }), at(seconds)) };
+  }
+  const bookmark = { type: "bookmark", scope: SCOPE, resourceVersion: "9" };
+
+  test.for([
+    ["the next review meets the same version", 1, (ledger) => ledger.push(1, reviewAt(1, 5))],
+    ["the next version is another's", 1, (ledger) => ledger.watch(1, stripped)],
+    ["the watch shows no other version", 1, (ledger) => ledger.push(8, bookmark)],
+    ["the watch is silent", 0, () => {}],
+    [
+      "the next version only moves managedFields",
+      0,
+      (ledger) => {
+        ledger.watch(0.1, web(6, { team: "a" }));
+        ledger.push(8, bookmark);
+      },
+    ],
+  ] as const)("where %s, counts as %i", async ([, noops, then]) => {
+    const ledger = await watching();
+    ledger.push(0, reviewAt(0, 5));
+    then(ledger);
+    for (const seconds of [9, 200]) ledger.tick(seconds);
+    expect((await ledger.concluded()).noops).toBe(noops);
+  });
+
+  test.for([0.2, 30])("counts once with audit that lags by %s s", async (lag) => {
+    const ledger = await watching();
+    const steps = times(40, (i) => [
+      [i, () => ledger.push(i, reviewAt(i, 5))],
+      [i + lag, () => ledger.audit(i + lag, noop(i, { subresource: "scale" }))],
+    ]);
+    const ticks = times(80, (i) => [i, () => ledger.push(i, bookmark) ?? ledger.tick(i)]);
+    for (const [, step] of [...steps.flat(), ...ticks].sort(([a], [b]) => a - b)) step();
+    expect((await ledger.concluded()).noops).toBe(40);
+  });
+});

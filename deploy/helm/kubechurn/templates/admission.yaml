@@ -39,7 +39,6 @@ webhooks:
           operator: In
           values: {{ toJson . }}
     {{- end }}
-    # Not /scale: a Scale may be unchanged by a write that changes its workload's managedFields.
     rules:
       {{- range include "kubechurn.watched" $ | fromYamlArray }}
       - operations: [UPDATE]
@@ -49,6 +48,7 @@ webhooks:
           {{- range without .resources "pods" | default .resources }}
           - {{ quote . }}
           - {{ printf "%s/status" . | quote }}
+          - {{ printf "%s/scale" . | quote }}
           {{- end }}
       {{- end }}
 {{- end }}
