@@ -40,7 +40,8 @@ async function readFile(file: string): Promise<KubeObject[] | undefined> {
     const place = `${nameOfFile(file)}, line ${document.line}`;
     if ("error" in document) throw new KubechurnError("bad-input", `${place}: ${document.error}`);
     hasList ||= isList(document.value);
-    for (const item of unpack(document.value).map(withHookName)) {
+    for (const value of unpack(document.value)) {
+      const item = withHookName(value);
       if (!isKubeObject(item)) throw new KubechurnError("bad-input", `${place}: ${whyNotKubeObject(item)}`);
       objects.push(item);
     }
@@ -58,11 +59,11 @@ function withHookName(item: Json): Json {
     : item;
 }
 
-/** The items of a List or an array, or else the value alone. */
-export function unpack(value: Json, depth = 0): Json[] {
-  if (value === null) return [];
-  const items = isList(value) ? itemsOf(value) : value;
-  return Array.isArray(items) && depth < 5 ? items.flatMap((item) => unpack(item, depth + 1)) : [value];
+/** The items of a List or an array, or else the value alone. One by one, so that a reader can refuse millions early. */
+export function* unpack(value: Json, depth = 0): Generator<Json> {
+  const items = isList(value) ? itemsOf(value) : Array.isArray(value) ? value : undefined;
+  if (items && depth < 5) for (const item of items) yield* unpack(item, depth + 1);
+  else if (value !== null) yield value;
 }
 
 /** A custom kind may end in "List" too, but then it has a name. */
@@ -76,12 +77,11 @@ export function isList(value: Json): value is JsonObject {
 }
 
 /** The API server leaves `kind` and `apiVersion` off the items of a typed list. */
-function itemsOf(list: JsonObject): Json[] {
+function* itemsOf(list: JsonObject): Generator<Json> {
   const kind = stringAt(list, "kind")?.slice(0, -"List".length);
   const items = Array.isArray(list.items) ? list.items : [];
-  return items.map((item) =>
-    kind && isJsonObject(item) ? { apiVersion: list.apiVersion, kind, ...item } : item,
-  );
+  for (const item of items)
+    yield kind && isJsonObject(item) ? { apiVersion: list.apiVersion, kind, ...item } : item;
 }
 
 export function whyNotKubeObject(value: Json): string {

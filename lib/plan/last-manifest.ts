@@ -89,7 +89,7 @@ function decodeRelease(data: string): Json[] {
     const splitter = new YamlSplitter("the Helm release");
     const documents = [...splitter.push(stringAt(release, "manifest") ?? ""), ...splitter.end()];
     return documents
-      .flatMap((document) => ("value" in document ? unpack(document.value) : []))
+      .flatMap((document) => ("value" in document ? [...unpack(document.value)] : []))
       .filter(isJsonObject);
   } catch {
     return [];

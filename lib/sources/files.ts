@@ -114,8 +114,8 @@ async function recognise(file: string): Promise<RecognisedFile | undefined> {
     yield* peeked.splice(0);
     yield* rest;
   }
-  let firstProblem = "";
-  for (let next = await rest.next(); !next.done && peeked.length < MAX_PEEKED; next = await rest.next()) {
+  let [firstProblem, problems] = ["", 0];
+  for (let next = await rest.next(); !next.done; next = await rest.next()) {
     peeked.push(next.value);
     if ("value" in next.value && peeked.length === 1 && ExportMark.safeParse(next.value.value).success) {
       const advice = "open it by itself, with kubechurn serve --import FILE";
@@ -126,7 +126,9 @@ async function recognise(file: string): Promise<RecognisedFile | undefined> {
       if ("problem" in entry) firstProblem ||= `; line ${next.value.line}: ${entry.problem}`;
       else if (entry.time !== undefined) return { file, kind: "timed", documents: documents() };
       else if (entry.object) return { file, kind: "untimed", documents: documents() };
+      if ("problem" in entry && ++problems >= MAX_PEEKED) break;
     }
+    if (Math.max(peeked.length, problems) >= MAX_PEEKED) break;
   }
   if (peeked.length === 0) return undefined;
   if (peeked.every((document) => "value" in document && isList(document.value)) && !firstProblem)

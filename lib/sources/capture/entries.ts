@@ -13,8 +13,9 @@ type Entry = CaptureEvent | { problem: string };
 const RFC_3339 = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)$/i;
 
 /** Reads what kubectl prints: a watch, with or without its events, or a list of objects. */
-export function captureEntries(document: FileDocument): Entry[] {
-  return "error" in document ? [{ problem: document.error }] : unpack(document.value).flatMap(entryOf);
+export function* captureEntries(document: FileDocument): Generator<Entry> {
+  if ("error" in document) yield { problem: document.error };
+  else for (const value of unpack(document.value)) yield* entryOf(value);
 }
 
 function entryOf(value: Json): Entry[] {
@@ -27,7 +28,7 @@ function entryOf(value: Json): Entry[] {
   if (type === "BOOKMARK") return [{ type, time }];
   if (type === "ERROR")
     return [{ problem: `the watch ended with an error: ${readStatus(body).message ?? "no reason given"}` }];
-  return unpack(body).map((object) =>
+  return Array.from(unpack(body), (object) =>
     isKubeObject(object) ? { type, object, time } : { problem: whyNotKubeObject(object) },
   );
 }

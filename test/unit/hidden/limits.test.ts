@@ -56,6 +56,13 @@ describe("a file of empty objects", () => {
     );
   });
 
+  it.each(["0", '{"a":1}'])("is refused without a look at each item, where those are %s", async (item) => {
+    const items = `${`${item},`.repeat(60_000)}${JSON.stringify(web(1))}`;
+    await expect(analyzeFiles([scratchFile(`{"kind":"List","items":[${items}]}`)], {})).rejects.toThrow(
+      "holds no audit events and no Kubernetes objects",
+    );
+  });
+
   it("is told from objects that are nearly all managedFields", async () => {
     const fieldsV1 = Object.fromEntries(times(1000, (n) => [`f:${n}`, { ".": {} }]));
     const file = scratchFile(asLines(times(600, () => ({ metadata: { managedFields: [{ fieldsV1 }] } }))));
