@@ -83,7 +83,8 @@ async function checkOut(
 
 /** Whether the server was reached, and it or the handshake turned this way of connecting down. */
 function isRefusal(error: unknown): boolean {
-  if (error instanceof pg.DatabaseError) return error.code?.startsWith("28") ?? false;
+  // PgBouncer gives 08P01 for every refusal.
+  if (error instanceof pg.DatabaseError) return /^(28|08P01)/.test(error.code ?? "");
   return messageOf(error) === NO_TLS || /CERT|^UNABLE_TO_|^ERR_SSL_|^EPROTO$/.test(codeOf(error));
 }
 

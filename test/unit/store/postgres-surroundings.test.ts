@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { sql } from "kysely";
@@ -162,21 +162,38 @@ describe.skipIf(postgresTool.missing)("PostgreSQL", () => {
     }
   });
 
+  async function behindPgBouncer(...more: string[]): Promise<URL> {
+    const url = new URL(await postgres.database());
+    url.port = String(await freePort());
+    const settings = [
+      `[databases]\n* = host=127.0.0.1 port=${port} user=kubechurn\n[pgbouncer]`,
+      `listen_addr = 127.0.0.1\nlisten_port = ${url.port}\nunix_socket_dir =\nauth_type = any`,
+      "pool_mode = transaction\ndefault_pool_size = 1",
+      process.getuid?.() === 0 ? "user = nobody" : "",
+      ...more,
+    ];
+    writeFileSync(join(dir, "pgbouncer.ini"), settings.join("\n"));
+    const daemon = startDaemon(pgbouncer.paths.pgbouncer, [join(dir, "pgbouncer.ini")], join(dir, "log"));
+    onTestFinished(() => daemon.stop());
+    await daemon.ready(async () => expect(await psql(url.href)).not.toBe("refused"));
+    return url;
+  }
+
+  it.skipIf(pgbouncer.missing)("takes TLS with ?sslmode=allow where PgBouncer insists on it", async () => {
+    const { certFile, keyFile } = writeCertificate(home, "pooler");
+    // It may run as another user.
+    for (const path of [home, keyFile]) chmodSync(path, 0o755);
+    const url = await behindPgBouncer(
+      `client_tls_sslmode = require\nclient_tls_cert_file = ${certFile}\nclient_tls_key_file = ${keyFile}`,
+    );
+    expect(await both(`${url}?sslmode=allow`)).not.toContain("refused");
+    expect(await both(`${url}?sslmode=disable`)).toEqual(["refused", "refused"]);
+  });
+
   it.skipIf(pgbouncer.missing)(
     "behind PgBouncer in transaction mode keeps its timeouts, and to itself",
     async () => {
-      const url = new URL(await postgres.database());
-      url.port = String(await freePort());
-      const settings = [
-        `[databases]\n* = host=127.0.0.1 port=${port} user=kubechurn\n[pgbouncer]`,
-        `listen_addr = 127.0.0.1\nlisten_port = ${url.port}\nunix_socket_dir =\nauth_type = any`,
-        "pool_mode = transaction\ndefault_pool_size = 1",
-        process.getuid?.() === 0 ? "user = nobody" : "",
-      ];
-      writeFileSync(join(dir, "pgbouncer.ini"), settings.join("\n"));
-      const daemon = startDaemon(pgbouncer.paths.pgbouncer, [join(dir, "pgbouncer.ini")], join(dir, "log"));
-      onTestFinished(() => daemon.stop());
-      await daemon.ready(() => postgres.query("select 1", url.href));
+      const url = await behindPgBouncer();
 
       const store = await open({ databaseUrl: url.href });
       const recording = await claim(store);
