@@ -3,6 +3,7 @@ import { createRedactionReview, isPositional } from "@/lib/redaction/review";
 import { bodyText, decodeDelta, encodeDelta } from "@/lib/store/bodies";
 import { versionAt } from "@/lib/store/versions";
 import { wordsOfAction } from "@/lib/store/writes/actions";
+import { tryParseJson } from "@/lib/util/json";
 import type { ExportSelection, Rows } from "./selection";
 
 /** Passes one cluster's rows on. A record that began in store format 1 may hold what today's rules would mask. */
@@ -26,8 +27,8 @@ export async function* redacted({ store, cluster }: ExportSelection, rows: Rows)
       return { delta: bodyText(encodeDelta({ ...delta, changes: delta.changes.map(review.change) })) };
     }
     if (typeof row.body !== "string") return {};
+    if (table === "versions") return { body: JSON.stringify(review.version(tryParseJson(row.body) ?? null)) };
     const body = JSON.parse(row.body);
-    if (table === "versions") return { body: JSON.stringify(review.version(body)) };
     review.conclusion(body);
     return { body: JSON.stringify(body), ...(table === "actions" && { words: wordsOfAction(body) }) };
   }

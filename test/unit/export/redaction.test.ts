@@ -75,3 +75,23 @@ test("a store that version 0.1 wrote exports whole", async () => {
     expect(await copy.all(list, filter), list).toEqual(stored);
   }
 });
+
+test.for(["", '{"cut'])(
+  "an earlier release's record is exported although a version is only '%s'",
+  async (body) => {
+    const { store, recording } = await recordingStore("sqlite");
+    const web = history("web");
+    await recording.write(
+      batchOf([web.created(T0), web.updated(T0 + 1, (object) => object.spec.replicas++)]),
+    );
+    await store.db.updateTable("clusters").set({ states_since: null }).execute();
+    await store.db
+      .updateTable("versions")
+      .set({ body: Buffer.from(body) })
+      .execute();
+
+    const filter = { since: iso(T0) };
+    const copy = await opened(await exportText(store, filter, { now: T0 + 6000 }));
+    expect(await copy.all("updates", filter)).toHaveLength(2);
+  },
+);
