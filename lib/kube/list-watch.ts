@@ -243,7 +243,7 @@ class ListWatch {
     this.isBusy = true;
     if (this.lateUpTo && isOlderVersion(this.lateUpTo, event.version)) this.lateUpTo = undefined;
     const observation = { type: "object", time, scope, event: event.type, object: event.object } as const;
-    return onEvent(this.lateUpTo ? { ...observation, late: true } : observation);
+    return onEvent(this.lateUpTo ? { ...observation, late: true, bytes: line.length } : observation);
   }
 
   private bookmark(resourceVersion: string): Promise<void> | undefined {

@@ -15,6 +15,8 @@ import type { ObjectObservation } from "./object-event";
 import { fitsOrder, STAMP_TOLERANCE, type TimeEvidence, timesOf, type WriteTime } from "./write-times";
 
 const MAX_HELD = 2000;
+/** All that is held ends up in one batch, so the bytes by which events pass an ordinary size are bounded too. */
+const [ORDINARY_BYTES, MAX_EXCESS_BYTES] = [32 * 2 ** 10, 2 ** 20];
 const MAX_AUDITED = 20_000;
 const LONGEST_HOLD = 5 * SECOND;
 /** Nothing marks the end of a watch's backlog, so it counts as over after this long without a late event. */
@@ -29,6 +31,7 @@ type Evidence = TimeEvidence & { observation: ObjectObservation };
  */
 export class CatchUp {
   private held: ObjectObservation[] = [];
+  private excessBytes = 0;
   private readonly heldScopes = new Set<string>();
   private heldSince: Millis = 0;
   private lastLate: Millis = 0;
@@ -46,7 +49,7 @@ export class CatchUp {
 
   /** Takes a late event, or one that must wait behind those. Returns false for any other. */
   hold(observation: ObjectObservation): boolean {
-    const { scope, late, time } = observation;
+    const { scope, late, time, bytes = 0 } = observation;
     if (!late && !this.holds(scope)) return false;
     if (late) {
       this.lastLate = time;
@@ -54,7 +57,8 @@ export class CatchUp {
     }
     if (this.held.length === 0) this.heldSince = time;
     this.heldScopes.add(scopeKey(scope));
-    if (this.held.push(observation) >= MAX_HELD) this.release(false);
+    this.excessBytes += Math.max(0, bytes - ORDINARY_BYTES);
+    if (this.held.push(observation) >= MAX_HELD || this.excessBytes >= MAX_EXCESS_BYTES) this.release(false);
     return true;
   }
 
@@ -83,6 +87,7 @@ export class CatchUp {
     const stamped = writes.findLastIndex(({ stamp }) => stamp) + 1;
     const kept = isOver || stamped < writes.length / 2 ? [] : writes.splice(stamped);
     this.held = kept.map(({ observation }) => observation);
+    this.excessBytes = 0;
     this.heldScopes.clear();
     for (const { scope } of this.held) this.heldScopes.add(scopeKey(scope));
 

@@ -22,7 +22,7 @@ const resource = {
 };
 export const DEPLOYMENTS = { resource, namespace: null };
 
-type FloodEvent = { event: "added" | "modified" | "deleted"; object: KubeObject };
+type FloodEvent = { event: "added" | "modified" | "deleted"; object: KubeObject; late?: true };
 
 let lastVersion = 0;
 
@@ -129,10 +129,11 @@ export async function startFlooding(store: Store, maxBytes = 2 ** 31, start = FL
   }
 
   async function watch(events: Iterable<FloodEvent>): Promise<void> {
-    for (const { event, object } of events) {
+    for (const { event, object, late } of events) {
       const line = Buffer.from(JSON.stringify({ type: event.toUpperCase(), object }));
       const parsed = recorder.parse(line) as { object: KubeObject };
-      await push({ type: "object", scope: DEPLOYMENTS, event, object: parsed.object });
+      const lateness = late && { late, bytes: line.length };
+      await push({ type: "object", scope: DEPLOYMENTS, event, object: parsed.object, ...lateness });
     }
     await recorder.flush();
   }

@@ -105,6 +105,15 @@ it("makes recording wait for pruning, so that large updates do not run far past 
   expect(await quietUpdates()).toBe(11);
 });
 
+it("stores a watch's backlog of large updates in several batches too", async () => {
+  const { watch, recorder, seen } = await besideQuietOne("sqlite", 2 * MIB);
+  await watch([...rewrites("big", 16, prose(500_000))].map((event) => ({ ...event, late: true })));
+  await recorder.finish();
+
+  // In one batch they take 12 MiB.
+  expect(seen.peak).toBeLessThan(8 * MIB);
+});
+
 describe("a volume that fills", { timeout: 150_000 }, () => {
   it("gives up its reserve, prunes, says so and goes on", async () => {
     const { store, drip, prune, quietUpdates, notices, call } = await besideQuietOne("sqlite");
