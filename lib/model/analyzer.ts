@@ -31,7 +31,8 @@ export type ClusterView = {
   /** The HorizontalPodAutoscalers and ScaledObjects that target a workload. */
   scalersOf(ref: ObjectRef): KubeObject[];
   podsOf(ownerUid: string): SlimPod[];
-  podsIn(namespace: string): SlimPod[];
+  /** Choosing by labels spares inflating the others. */
+  podsIn(namespace: string, isWanted?: (labels: SlimPod["labels"]) => boolean): SlimPod[];
   /** The recent Events about one pod, workload or other object, the latest last. */
   eventsOf(uid: string): readonly SlimEvent[];
   node(name: string): SlimNode | undefined;

@@ -43,8 +43,11 @@ export class PodRecorder {
 
   /** A cached pod that a complete list lacks was deleted meanwhile. */
   removeUnlisted(namespace: string | null, listed: Set<string>, when: WriteTime): void {
-    for (const pod of this.cache.pods.within(namespace)) {
-      if (!listed.has(pod.uid)) this.record("deleted", pod, pod, when, true);
+    const { pods } = this.cache;
+    const uids = namespace === null ? pods.uids() : pods.within(namespace).map(({ uid }) => uid);
+    for (const uid of uids) {
+      const pod = listed.has(uid) ? undefined : pods.get(uid);
+      if (pod) this.record("deleted", pod, pod, when, true);
     }
     for (const uid of listed) this.newlyListed.delete(uid);
   }

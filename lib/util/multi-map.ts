@@ -1,13 +1,16 @@
-/** An index from a key to many values, which forgets a key with its last value. */
-export class MultiMap<Value> {
-  private readonly groups = new Map<string, Set<Value>>();
+/** An index from a key to many values, which forgets a key with its last value. A value cannot itself be a Set. */
+export class MultiMap<Value extends NonNullable<unknown>> {
+  /** Most keys have one value, and a Set for it would take 150 bytes. */
+  private readonly groups = new Map<string, Value | Set<Value>>();
 
   get(key: string): Value[] {
-    return [...(this.groups.get(key) ?? [])];
+    const group = this.groups.get(key);
+    if (group === undefined) return [];
+    return group instanceof Set ? [...group] : [group];
   }
 
-  first(key: string): Value | undefined {
-    return this.groups.get(key)?.values().next().value;
+  has(key: string): boolean {
+    return this.groups.has(key);
   }
 
   keys(): string[] {
@@ -15,15 +18,18 @@ export class MultiMap<Value> {
   }
 
   all(): Value[] {
-    return [...this.groups.values()].flatMap((group) => [...group]);
+    return this.keys().flatMap((key) => this.get(key));
   }
 
   add(key: string, value: Value): void {
-    this.groups.set(key, (this.groups.get(key) ?? new Set<Value>()).add(value));
+    const group = this.groups.get(key) ?? value;
+    if (group instanceof Set) group.add(value);
+    else this.groups.set(key, group === value ? value : new Set([group, value]));
   }
 
   delete(key: string, value: Value): void {
     const group = this.groups.get(key);
-    if (group?.delete(value) && group.size === 0) this.groups.delete(key);
+    const isEmptied = group instanceof Set ? group.delete(value) && group.size === 0 : group === value;
+    if (isEmptied) this.groups.delete(key);
   }
 }

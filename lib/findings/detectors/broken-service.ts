@@ -99,7 +99,9 @@ function outcomeOf(service: ObjectRef, edits: Edit[], view: ClusterView): Outcom
   const demand = demandOf(view.get(service));
   if (!demand) return "sound";
   if (!isVisible(service, view)) return "pending";
-  const pods = view.podsIn(service.namespace ?? "").filter((pod) => !hasEnded(pod) && selects(demand, pod));
+  const pods = view
+    .podsIn(service.namespace ?? "", (labels) => selects(demand, { labels }))
+    .filter((pod) => !hasEnded(pod));
   const selector = Object.entries(demand.selector)
     .map(([key, value]) => `${key}=${value}`)
     .join();

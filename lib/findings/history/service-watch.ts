@@ -103,8 +103,8 @@ export class ServiceWatch {
   /** Those that are being deleted count: the pods' watch may be ahead of the one that shows why. */
   private hasPods({ namespace }: ObjectRef, demand: Demand): boolean {
     return this.context.view
-      .podsIn(namespace ?? "")
-      .some((pod) => !isFinished(pod.phase) && selects(demand, pod));
+      .podsIn(namespace ?? "", (labels) => selects(demand, { labels }))
+      .some((pod) => !isFinished(pod.phase));
   }
 
   private suspect(key: string, due: Millis, edit?: Edit): void {

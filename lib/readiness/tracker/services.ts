@@ -139,16 +139,14 @@ export class ServiceTracker {
     }
     // The pods of one owner mostly share their labels, so most of a namespace is passed over without matching.
     const selecting = new Map<Labels, BackendCounter[]>();
-    for (const pod of this.view.podsIn(name)) {
+    const countersOf = (labels: Labels) => {
       const all =
-        selecting.get(pod.labels) ??
-        index
-          .matching(pod.labels)
-          .map((service) => found.get(service))
-          .filter((backends) => backends !== undefined);
-      selecting.set(pod.labels, all);
-      for (const backends of all) if (isServing(pod)) backends.addPod(directory.behind(pod), pod.ready);
-    }
+        selecting.get(labels) ?? index.matching(labels).flatMap((service) => found.get(service) ?? []);
+      selecting.set(labels, all);
+      return all;
+    };
+    for (const pod of this.view.podsIn(name, (labels) => countersOf(labels).length > 0).filter(isServing))
+      for (const backends of countersOf(pod.labels)) backends.addPod(directory.behind(pod), pod.ready);
 
     this.listedKinds.note(name);
     const seen = {

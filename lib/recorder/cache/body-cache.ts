@@ -1,16 +1,15 @@
-import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { Reparser } from "@/lib/diff/reparser";
 import { shareLeaves } from "@/lib/diff/share-leaves";
 import type { Json } from "@/lib/model/json";
 import type { KubeObject } from "@/lib/model/kube-object";
 import type { Past } from "@/lib/redaction/walk";
+import { dictionaryOf, packText, unpackText } from "./packed-json";
 
 /** An object's JSON: parsed while it is in use, deflated once it has gone quiet, and both after a mere read. */
 export type Body = {
-  /** zlib's preset dictionary: the start of the first object of this kind, with which the others share most text. */
+  /** From the first object of its kind. */
   readonly dictionary: Buffer;
-  /** Deflated JSON, one byte a character: a string costs far less to hold than a Buffer of its own. */
   packed: string | null;
   open: OpenBody | null;
 };
@@ -28,17 +27,14 @@ type OpenBody = {
 };
 
 /** The JSON of the parsed bodies may be this long in all. They take two and a half times as much memory. */
-const MAX_PARSED_CHARS = 33e6;
+const MAX_PARSED_CHARS = 35e6;
 /** A large cluster needs the memory for its deflated objects, so each object lowers that limit, down to MIN_PARSED_CHARS. */
-const ROOM_PER_OBJECT = 500;
+const ROOM_PER_OBJECT = 1000;
 const MIN_PARSED_CHARS = 10e6;
 /** Added to each open body's length, for what it takes however small it is. */
 const OVERHEAD = 500;
 /** The sweep leaves the latest alone: a rollout's writes come seconds apart, and each would inflate its object again. */
 const STAY_OPEN = 200;
-const DICTIONARY_BYTES = 8192;
-/** Each call allocates and clears zlib's tables and an output buffer, which by default take 270 KB. */
-const ZLIB = { level: 6, memLevel: 6, windowBits: 14, chunkSize: 2048 };
 
 /** Keeps the busiest objects parsed and the rest deflated, which takes a tenth of the memory. */
 export class BodyCache {
@@ -53,7 +49,7 @@ export class BodyCache {
 
   hold(object: KubeObject): Body {
     const json = JSON.stringify(object);
-    const dictionary = this.dictionaries.get(object.kind) ?? Buffer.from(json).subarray(0, DICTIONARY_BYTES);
+    const dictionary = this.dictionaries.get(object.kind) ?? dictionaryOf(json);
     this.dictionaries.set(object.kind, dictionary);
     this.held++;
     const body: Body = { dictionary, packed: null, open: null };
@@ -116,13 +112,12 @@ export class BodyCache {
 }
 
 function inflate({ packed, dictionary }: Body): OpenBody {
-  const json = inflateRawSync(Buffer.from(packed ?? "", "latin1"), { dictionary, chunkSize: ZLIB.chunkSize });
-  const parsed = shareLeaves(JSON.parse(json.toString()));
+  const json = unpackText(packed ?? "", dictionary);
+  const parsed = shareLeaves(JSON.parse(json));
   return { parsed, seen: null, reparser: null, size: json.length, used: false };
 }
 
 function deflate(body: Body, { parsed }: OpenBody): void {
-  const options = { dictionary: body.dictionary, ...ZLIB };
-  body.packed ??= deflateRawSync(JSON.stringify(parsed), options).toString("latin1");
+  body.packed ??= packText(JSON.stringify(parsed), body.dictionary);
   body.open = null;
 }

@@ -11,9 +11,10 @@ import { EVENTS_SPACE, EventLog } from "@/lib/pods/event-log";
 import { COVERAGE, SavedCoverage, WatchCoverage } from "@/lib/recorder/watch-coverage";
 import { WatchPosition, WatchPositions } from "@/lib/recorder/watch-positions";
 import { BoundedMap } from "@/lib/util/bounded-map";
+import { groupBy } from "@/lib/util/group-by";
 import { refOf } from "@/lib/util/object-ref";
 import { ObjectCache, type OwnerRef } from "./object-cache";
-import { PodCache } from "./pod-cache";
+import { familyKeyOf, PodCache } from "./pod-cache";
 
 export const PODS_SPACE = "pods";
 /** SQLite never yields to the event loop, so a long restore has to, or it would not hear the signal. */
@@ -46,6 +47,11 @@ export async function loadSaved<Value extends NonNullable<Json>>(
   });
 }
 
+/** Checks without copying: a large cluster's pods would be in memory twice. */
+function isSlimPod(value: Json): value is Json & SlimPod {
+  return SlimPod.safeParse(value).success;
+}
+
 export async function restoreCache(
   recording: Recording,
   signal?: AbortSignal,
@@ -59,10 +65,9 @@ export async function restoreCache(
     if (++restored % OBJECTS_PER_TURN === 0) await setImmediate(undefined, { signal });
   }
   const pods = new PodCache();
-  for (const pod of (await recording.state(PODS_SPACE)).values()) {
-    const { data } = SlimPod.safeParse(pod);
-    if (data) pods.set(data);
-  }
+  const saved = [...(await recording.state(PODS_SPACE)).values()].filter(isSlimPod);
+  // Family by family, or each would be inflated again for each of its pods.
+  for (const family of groupBy(saved, familyKeyOf).values()) for (const pod of family) pods.set(pod);
   const schemas = await loadSaved(recording, "schemas", ListSchema);
   const coverage = new WatchCoverage(
     SavedCoverage.safeParse((await recording.state(COVERAGE.space)).get(COVERAGE.key)).data,
@@ -97,7 +102,7 @@ export function viewOf({
     refs: (group, kind, namespace) => objects.ofKind(group, kind, namespace).map((held) => held.ref),
     scalersOf: (ref) => objects.scalersOf(ref),
     podsOf: (uid) => pods.ownedBy(uid),
-    podsIn: (namespace) => pods.within(namespace),
+    podsIn: (namespace, isWanted) => pods.within(namespace, isWanted),
     eventsOf: (uid) => events.about(uid),
     node: (name) => nodes.peek(name),
     schemaOf: (group, kind) => schemas.get(`${group}/${kind}`),

@@ -65,7 +65,7 @@ export class ObjectCache {
   }
 
   isReferenced(configMapKey: string): boolean {
-    return this.byConfigMap.first(configMapKey) !== undefined;
+    return this.byConfigMap.has(configMapKey);
   }
 
   referencedConfigMaps(): string[] {
