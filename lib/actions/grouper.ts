@@ -31,6 +31,8 @@ const TURNS_SHOWN = 4;
 /** Reactions belong to an action until they pause this long. Pods take a while to start. */
 const [QUIET, QUIET_WHILE_MOVING] = [5 * SECOND, MINUTE];
 const LAST_REACTION = 30 * MINUTE;
+/** Stands for what a write needed only to find its action. */
+const NONE: never[] = [];
 
 /** Puts writes and reactions, given in the order in which they were made, into actions. */
 export class Grouper {
@@ -165,7 +167,7 @@ export class Grouper {
     this.tag(id, write);
     return this.save({
       id,
-      writes: [...joined.flatMap(({ writes }) => writes), write],
+      writes: joined.flatMap(({ writes }) => writes).concat({ ...write, seeks: NONE, possibleCauses: NONE }),
       loop: null,
       reactions: sumOfReactions(joined.flatMap(({ reactions }) => reactions)),
       activeAt: Math.max(write.time, ...joined.map(({ activeAt }) => activeAt)),

@@ -67,7 +67,9 @@ export function tagsOf(
   }
   const app = APP_LABELS.map((key) => label(key) ?? stringAt(after, "spec", "selector", key)).find(Boolean);
   const owner = ownerKeyOf(update);
-  const names = [object.name, app, stringAt(after, "spec", "scaleTargetRef", "name")].filter(Boolean);
+  const names = [...new Set([object.name, app, stringAt(after, "spec", "scaleTargetRef", "name")])].filter(
+    Boolean,
+  );
   const shared = owner ? [`sibling ${owner}`] : names.map((name) => `app ${object.namespace}/${name}`);
   const needs = [...(owner ? [owner] : []), ...inputKeysOf(update, view).map(({ key }) => key)];
   const offers = [...shared, `is ${own}`, ...needs.map((key) => `needs ${key}`)];

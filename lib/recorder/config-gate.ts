@@ -4,6 +4,7 @@ import type { ObjectRef } from "@/lib/model/object-ref";
 import type { WatchScope } from "@/lib/model/resource";
 import type { Millis } from "@/lib/model/time";
 import { BoundedMap } from "@/lib/util/bounded-map";
+import { cached } from "@/lib/util/memo";
 import { keyOf, refOf, refOfKey } from "@/lib/util/object-ref";
 import { MINUTE, SECOND } from "@/lib/util/time";
 import type { ClusterCache } from "./cache/cluster-cache";
@@ -23,8 +24,8 @@ type Waiting = { text: string; creation: Omit<ObjectEvent, "object"> | null };
  */
 export class ConfigGate {
   private readonly waiting: BoundedMap<Waiting>;
-  /** Referred to, but neither recorded nor waiting. */
-  private readonly missing = new Set<string>();
+  /** Referred to, but neither recorded nor waiting. Each key has its namespace. */
+  private readonly missing = new Map<string, string | null>();
   private readonly asked = new Set<string>();
 
   constructor(
@@ -62,10 +63,12 @@ export class ConfigGate {
 
   /** Records a ConfigMap that something has begun to refer to, or notes that it must be fetched. */
   admit(key: string, now: Millis): void {
-    if (this.cache.objects.get(refOfKey("", key))) return;
+    if (this.missing.has(key)) return;
+    const ref = refOfKey("", key);
+    if (this.cache.objects.get(ref)) return;
     const held = this.waiting.peek(key);
     if (!held) {
-      this.missing.add(key);
+      this.missing.set(key, ref.namespace);
       return;
     }
     this.waiting.delete(key);
@@ -84,13 +87,16 @@ export class ConfigGate {
   /** Each is given once: one that does not exist yet will come through the watch. */
   takeMissing(): ObjectRef[] {
     const { scopes, cluster } = this.cache;
-    const due = [...this.missing]
-      .map((key) => refOfKey(cluster, key))
-      .filter(({ kind, namespace }) => scopes.observes("", kind, namespace));
-    for (const key of this.missing) if (!this.cache.objects.isReferenced(key)) this.missing.delete(key);
-    for (const key of due.map(keyOf)) {
-      this.missing.delete(key);
-      this.asked.add(key);
+    const isWatched = cached(String, (namespace: string | null) =>
+      scopes.observes("", CONFIG_MAP.kind, namespace),
+    );
+    const due: ObjectRef[] = [];
+    for (const [key, namespace] of this.missing) {
+      if (isWatched(namespace)) {
+        due.push(refOfKey(cluster, key));
+        this.asked.add(key);
+      }
+      if (isWatched(namespace) || !this.cache.objects.isReferenced(key)) this.missing.delete(key);
     }
     return due;
   }

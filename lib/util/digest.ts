@@ -2,5 +2,6 @@ import { hash } from "node:crypto";
 
 /** Sixteen hex digits that stand for the parts, the same in every run. */
 export function digest(...parts: string[]): string {
-  return hash("sha256", JSON.stringify(parts)).slice(0, 16);
+  // A slice of the whole digest's text would keep all of that in memory.
+  return hash("sha256", JSON.stringify(parts), "buffer").toString("hex", 0, 8);
 }

@@ -1,5 +1,3 @@
-import { BoundedMap } from "./bounded-map";
-
 /** Roughly what a Map spends on an entry, so that many short keys count too. */
 const ENTRY_SIZE = 64;
 
@@ -11,8 +9,21 @@ export function memoize<T extends string | boolean>(
   compute: (key: string) => T,
   budget: number,
 ): (key: string) => T {
-  const results = new BoundedMap<T>({ limit: budget, sizeOf: (_, key) => key.length + ENTRY_SIZE });
-  return (key) => results.get(key) ?? results.set(key, compute(key));
+  const results = new Map<string, T>();
+  let size = 0;
+  return (key) => {
+    const known = results.get(key);
+    if (known !== undefined) return known;
+    const result = compute(key);
+    size += key.length + ENTRY_SIZE;
+    if (size <= budget) results.set(key, result);
+    else {
+      // Starting afresh costs less than keeping the entries in their order of use.
+      results.clear();
+      size = 0;
+    }
+    return result;
+  };
 }
 
 /** Computes once for each key, and forgets nothing. A promise is kept too, so callers at the same time share one request. */
