@@ -7,22 +7,26 @@ import { SECOND } from "@/lib/util/time";
 const SLACK = SECOND;
 const MAX_AHEAD = 256;
 
+type Waiting = { request: WriteRequest; uid: string | undefined; resourceVersion: string };
+
 /** Overlapping requests may commit in another order than they began, which their resourceVersions reveal. */
 export function* inCommitOrder(requests: Iterable<WriteRequest>): Generator<WriteRequest> {
-  const waiting: WriteRequest[] = [];
+  const waiting: Waiting[] = [];
   for (const request of requests) {
-    while (waiting[0] && (waiting[0].endedAt + SLACK < request.startedAt || waiting.length >= MAX_AHEAD)) {
-      yield* waiting.splice(0, 1);
+    for (let first = waiting[0]; first; first = waiting[0]) {
+      if (first.request.endedAt + SLACK >= request.startedAt && waiting.length < MAX_AHEAD) break;
+      waiting.shift();
+      yield first.request;
     }
-    const successor = waiting.findIndex((other) => committedBefore(request, other));
-    waiting.splice(successor < 0 ? waiting.length : successor, 0, request);
+    const { uid, resourceVersion = "" } = readMetadata(request.answered);
+    const successor = waiting.findIndex(
+      (other) =>
+        uid !== undefined &&
+        other.uid === uid &&
+        other.request.name === request.name &&
+        isOlderVersion(resourceVersion, other.resourceVersion),
+    );
+    waiting.splice(successor < 0 ? waiting.length : successor, 0, { request, uid, resourceVersion });
   }
-  yield* waiting;
-}
-
-function committedBefore(request: WriteRequest, other: WriteRequest): boolean {
-  if (request.name !== other.name) return false;
-  const [mine, theirs] = [readMetadata(request.answered), readMetadata(other.answered)];
-  if (mine.uid === undefined || mine.uid !== theirs.uid) return false;
-  return isOlderVersion(mine.resourceVersion ?? "", theirs.resourceVersion ?? "");
+  for (const { request } of waiting) yield request;
 }
