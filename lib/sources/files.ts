@@ -40,7 +40,7 @@ export async function readFiles(paths: string[], timed: Sink, untimed?: Sink): P
   const streams: AsyncIterator<Observation>[] = [];
   const held = new Set<FileKind>();
   const dump = new Dump();
-  for await (const { file, kind, documents } of recogniseAll(paths, report)) {
+  for await (const { file, kind, documents } of recogniseAll(paths, report, !untimed)) {
     held.add(kind);
     if (kind === "audit") await audit.read(file, documents);
     else if (kind === "timed") streams.push(captures.timed(file, documents));
@@ -81,18 +81,22 @@ function lacksTimes(file: string): KubechurnError {
 }
 
 /** A file that was named must be readable. Other files in a folder are passed over, and reported. */
-async function* recogniseAll(paths: string[], report: ReadReport): AsyncGenerator<RecognisedFile> {
+async function* recogniseAll(
+  paths: string[],
+  report: ReadReport,
+  keepsDumps: boolean,
+): AsyncGenerator<RecognisedFile> {
   for (const path of paths) {
     const files = await filesInFolder(path);
     if (!files) {
-      const recognised = await recognise(path);
+      const recognised = await recognise(path, keepsDumps);
       if (!recognised) throw nothingIn(nameOfFile(path));
       yield recognised;
       continue;
     }
     let found = false;
     for (const file of files) {
-      const recognised = await recognise(file).catch((error) => {
+      const recognised = await recognise(file, keepsDumps).catch((error) => {
         if (!(error instanceof KubechurnError)) throw error;
         report.skip(file, 1, error.message);
       });
@@ -107,12 +111,17 @@ async function* recogniseAll(paths: string[], report: ReadReport): AsyncGenerato
  * Reads until a document shows the file's kind, and returns all documents: standard input cannot be read twice.
  * Undefined for a file without any, such as a pod's log in a dump.
  */
-async function recognise(file: string): Promise<RecognisedFile | undefined> {
-  const rest = readDocuments(file);
+async function recognise(file: string, keepsDumps: boolean): Promise<RecognisedFile | undefined> {
+  let isKeeping = true;
+  const rest = readDocuments(file, () => isKeeping);
   const peeked: FileDocument[] = [];
   async function* documents() {
     yield* peeked.splice(0);
     yield* rest;
+  }
+  function found(kind: FileKind): RecognisedFile {
+    isKeeping = keepsDumps && kind === "untimed";
+    return { file, kind, documents: documents() };
   }
   let [firstProblem, problems] = ["", 0];
   for (let next = await rest.next(); !next.done; next = await rest.next()) {
@@ -121,18 +130,18 @@ async function recognise(file: string): Promise<RecognisedFile | undefined> {
       const advice = "open it by itself, with kubechurn serve --import FILE";
       throw new KubechurnError("bad-input", `${nameOfFile(file)} is an export of kubechurn's: ${advice}`);
     }
-    if (isAuditDocument(next.value)) return { file, kind: "audit", documents: documents() };
+    if (isAuditDocument(next.value)) return found("audit");
     for (const entry of captureEntries(next.value)) {
       if ("problem" in entry) firstProblem ||= `; line ${next.value.line}: ${entry.problem}`;
-      else if (entry.time !== undefined) return { file, kind: "timed", documents: documents() };
-      else if (entry.object) return { file, kind: "untimed", documents: documents() };
+      else if (entry.time !== undefined) return found("timed");
+      else if (entry.object) return found("untimed");
       if ("problem" in entry && ++problems >= MAX_PEEKED) break;
     }
     if (Math.max(peeked.length, problems) >= MAX_PEEKED) break;
   }
   if (peeked.length === 0) return undefined;
   if (peeked.every((document) => "value" in document && isList(document.value)) && !firstProblem)
-    return { file, kind: "empty", documents: documents() };
+    return found("empty");
   await rest.return(undefined);
   throw nothingIn(nameOfFile(file), firstProblem);
 }

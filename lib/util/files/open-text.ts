@@ -2,7 +2,6 @@ import { createReadStream } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { KubechurnError, messageOf } from "@/lib/util/errors";
-import { DensityCheck } from "./density";
 
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file",
@@ -26,12 +25,7 @@ export async function* openText(file: string): AsyncGenerator<string> {
       ({ head, all } = await peek(pipeline(Readable.from(all), createGunzip(), () => {})));
     }
     const decoder = new TextDecoder(encodingOf(head));
-    const density = new DensityCheck();
-    for await (const bytes of all) {
-      const piece = decoder.decode(bytes, { stream: true });
-      density.push(piece);
-      yield piece;
-    }
+    for await (const bytes of all) yield decoder.decode(bytes, { stream: true });
     yield decoder.decode();
   } catch (error) {
     const cause = error instanceof Error && "code" in error ? CAUSES[String(error.code)] : undefined;

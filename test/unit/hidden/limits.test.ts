@@ -1,5 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { readObjects } from "@/lib/kube/read-objects";
 import { analyzeFiles } from "@/lib/recorder/analyze-files";
 import { createFindingsRecording } from "@/lib/recorder/memory-recording";
 import { createRecorder } from "@/lib/recorder/recorder";
@@ -48,6 +49,7 @@ describe("a file of empty objects", () => {
     "an indented List": `{\n  "items": [\n${many("        {},\n")}{}]}`,
     "an audit export": `{"records":[${many("[],")}{}]}`,
     YAML: `kind: List\nitems:\n${many("- {}\n")}`,
+    "lines that are kept until one shows the file's kind": `{"a":[${"{},".repeat(99)}{}]}\n`.repeat(11_000),
   };
 
   it.each(Object.keys(texts))("is refused before it is parsed, as %s", async (form) => {
@@ -61,6 +63,23 @@ describe("a file of empty objects", () => {
     await expect(analyzeFiles([scratchFile(`{"kind":"List","items":[${items}]}`)], {})).rejects.toThrow(
       "holds no audit events and no Kubernetes objects",
     );
+  });
+
+  it("is refused as lines, also where the first is a real event", async () => {
+    await expect(analyzeFiles([scratchFile(many("{}\n"))], {})).rejects.toThrow("holds no audit events");
+    const file = scratchFile(asLines([event(1)]) + many("{}\n"));
+    await expect(async () => {
+      for await (const _ of readDocuments(file));
+    }).rejects.toThrow("next to nothing");
+  });
+
+  it("is told from a log that repeats a dense object, unless all of it would be kept", async () => {
+    const rules = times(50_000, () => ({}));
+    const log = asLines(times(25, (n) => ({ ...event(n), unread: rules })));
+    expect((await analyzeFiles([scratchFile(log)], {})).read).toEqual({ events: 25, skipped: 0 });
+
+    const manifests = asLines(times(25, (n) => ({ ...annotated(`web-${n}`, ""), rules })));
+    await expect(readObjects(scratchFile(manifests))).rejects.toThrow("next to nothing");
   });
 
   it("is told from objects that are nearly all managedFields", async () => {
