@@ -14,8 +14,15 @@ const BATCH_DELAY = 200;
 const PACING = { times: 6, longest: 600 };
 /** Observations in a batch. Sources wait beyond this, which bounds memory when the store is slow or unavailable. */
 const BATCH_SIZE = 3000;
-/** The same for the bytes of watch events. The store keeps to its limit only between batches, so a small one gets less. */
-const BATCH_BYTES = { most: 20 * 2 ** 20, shareOfStore: 0.25 };
+/** The same for the bytes of watch events. */
+const BATCH_BYTES = 20 * 2 ** 20;
+/**
+ * What a batch may add to the store, which keeps to its limit only between batches. It takes that room twice, in the
+ * WAL and in the file, and both must fit the volume that docs/store.md asks for.
+ */
+const STORED_BYTES = { least: 2 * 2 ** 20, shareOfStore: 1 / 32 };
+/** However small an update is, its action, run and saved state may take this much. */
+const CONCLUDED_BYTES = 8 * 1024;
 const LONGEST_PAUSE = 5 * SECOND;
 
 export type WriterOptions = {
@@ -57,8 +64,10 @@ export class BatchWriter {
   /** Counts an observation into the open batch. Where that is full, returns a promise to wait for. */
   added(): Promise<void> | undefined {
     const { storeBytes = Number.POSITIVE_INFINITY } = this.options;
-    const isHeavy = this.bytes >= Math.min(BATCH_BYTES.most, storeBytes * BATCH_BYTES.shareOfStore);
-    if (++this.open >= BATCH_SIZE || isHeavy || this.failed.aborted) return this.flush();
+    const room = Math.max(STORED_BYTES.least, storeBytes * STORED_BYTES.shareOfStore);
+    this.open++;
+    const isHeavy = this.bytes >= BATCH_BYTES || this.bytes + this.open * CONCLUDED_BYTES >= room;
+    if (this.open >= BATCH_SIZE || isHeavy || this.failed.aborted) return this.flush();
     this.timer ??= setTimeout(() => this.flush(), this.delay);
     return undefined;
   }

@@ -17,7 +17,7 @@ import { figure, verdict } from "./report";
 const { MIB, fights, prose, rewrites, shortLived } = floods;
 const MAX_SIZE = 16 * MIB;
 /** What docs/store.md asks of the volume, less the reserve. */
-const VOLUME = MAX_SIZE * 1.25 + 32 * MIB;
+const VOLUME = MAX_SIZE * 1.25 + 32 * MIB - MAX_SIZE / 4;
 
 type Flooding = Awaited<ReturnType<typeof floods.startFlooding>>;
 
@@ -46,7 +46,12 @@ export async function size(scale: number): Promise<void> {
   for (const [name, load] of Object.entries(loads)) {
     await withStore(MAX_SIZE, async ({ watch, prune, seen }, store) => {
       await watch(rewrites("quiet", 10, (n) => `release ${n}`, "release"));
+      // Pruning fills the WAL too, and gives way to timers between its steps.
+      const sampler = setInterval(async () => {
+        seen.peak = Math.max(await storeSize(store), seen.peak);
+      }, 5);
       await watch(load);
+      clearInterval(sampler);
       await prune();
       const { total } = JSON.parse((await get(store, seen.time, "/updates?name=quiet&since=1d")).body);
       const [peak, left] = [seen.peak, await storeSize(store)].map((bytes) => figure(bytes / MIB, 1));

@@ -114,6 +114,14 @@ it("stores a watch's backlog of large updates in several batches too", async () 
   expect(seen.peak).toBeLessThan(8 * MIB);
 });
 
+it("closes a batch of small updates before what is concluded from them runs far past the limit", async () => {
+  const { watch, seen } = await besideQuietOne("sqlite", 4 * MIB);
+  await watch(fights(1500, 0));
+
+  // In one batch they take 8 MiB.
+  expect(seen.peak).toBeLessThan(6.5 * MIB);
+});
+
 describe("a volume that fills", { timeout: 150_000 }, () => {
   it("gives up its reserve, prunes, says so and goes on", async () => {
     const { store, drip, prune, quietUpdates, notices, call } = await besideQuietOne("sqlite");
