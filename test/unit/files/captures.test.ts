@@ -8,6 +8,7 @@ import { analyzeFiles } from "@/lib/recorder/analyze-files";
 import { createMemoryRecording } from "@/lib/recorder/memory-recording";
 import { createRecorder } from "@/lib/recorder/recorder";
 import { readFiles } from "@/lib/sources/files";
+import { asLines, noop, times } from "../hidden/support";
 import { at, play, Timeline } from "../recorder/timeline";
 
 const root = mkdtempSync(join(tmpdir(), "kubechurn-captures-"));
@@ -152,6 +153,14 @@ describe("without times", () => {
     const capture = { "watch.jsonl": captureOf(eventful(), 60) };
     const { updates } = await imported(folderOf({ ...capture, "none.json": empty([]) }));
     expect(updates).toHaveLength(eventful().events.length);
+  });
+
+  test("a dump is analyzed beside an audit log", async () => {
+    const folder = folderOf({ "dump.json": versions()[0], audit: asLines(times(60, (n) => noop(n))) });
+    expect(await analyzeFiles([folder], {})).toMatchObject({
+      read: { events: 61, skipped: 0 },
+      findings: [{ object: { kind: "Service" } }],
+    });
   });
 
   test("changes are not imported, nor a dump together with a capture", async () => {
