@@ -1,4 +1,11 @@
+import type { Action } from "@/lib/model/action";
 import type { DamagedObject } from "@/lib/model/batch";
+import type { RecordedFinding } from "@/lib/model/finding";
+import type { MuteRule } from "@/lib/model/mute";
+import type { RecordedExit } from "@/lib/model/pod-exit";
+import type { RequestCount } from "@/lib/model/request";
+import type { RolloutRun, RolloutStatus, ServiceBackends } from "@/lib/model/rollout";
+import type { SlimEvent } from "@/lib/model/slim-event";
 import { tryParseJson, valueAt } from "@/lib/util/json";
 import { describeRef } from "@/lib/util/object-ref";
 import { count } from "@/lib/util/words";
@@ -21,8 +28,55 @@ export const DOCUMENTS = {
   mutes: { key: ["id"], column: "rule", has: "id" },
 } as const;
 
-export function isWhole(table: keyof typeof DOCUMENTS, text: string): boolean {
-  return valueAt(tryParseJson(text), DOCUMENTS[table].has) !== undefined;
+export type DocumentTable = keyof typeof DOCUMENTS;
+
+type Documents = {
+  findings: RecordedFinding;
+  past_spells: RecordedFinding;
+  rollouts: RolloutStatus;
+  past_rollouts: RolloutStatus;
+  services: ServiceBackends;
+  runs: RolloutRun;
+  actions: Action;
+  pod_exits: RecordedExit;
+  events: SlimEvent;
+  request_samples: NonNullable<RequestCount["sample"]>;
+  mutes: MuteRule;
+};
+
+export type WholeRow<Table extends DocumentTable, Row> = Omit<Row, "body"> & { item: Documents[Table] };
+
+/** Undefined where it is damaged. Readers go on without it, until the recorder deletes its row and says so. */
+export function documentIn<Table extends DocumentTable>(
+  table: Table,
+  text: string,
+): Documents[Table] | undefined {
+  const document = tryParseJson(text);
+  return valueAt(document, DOCUMENTS[table].has) === undefined ? undefined : (document as Documents[Table]);
+}
+
+/** The rows that are not damaged, each with its body read into `item`. */
+export function wholeRows<Table extends DocumentTable, Row extends { body: string }>(
+  table: Table,
+  rows: Row[],
+): WholeRow<Table, Row>[] {
+  return rows.flatMap(({ body, ...row }) => {
+    const item = documentIn(table, body);
+    return item ? [{ ...row, item }] : [];
+  });
+}
+
+/** The first `limit` of them. It reads further to make up for damaged ones, since a short page passes for the last. */
+export async function firstWholeRows<Table extends DocumentTable, Row extends { body: string }>(
+  table: Table,
+  limit: number,
+  read: (amount: number) => Promise<Row[]>,
+): Promise<WholeRow<Table, Row>[]> {
+  for (let amount = limit; ; amount *= 2) {
+    const rows = await read(amount);
+    const whole = wholeRows(table, rows);
+    if (whole.length >= limit || rows.length < amount) return whole.slice(0, limit);
+  }
 }
 
 /** A cluster's statuses. Damaged ones read as none, until the recorder reports them again. */

@@ -5,7 +5,7 @@ import type { PastUpdate } from "@/lib/model/update";
 import { groupBy } from "@/lib/util/group-by";
 import { keyOf } from "@/lib/util/object-ref";
 import { CATEGORY_CODES, EXPECTED_CODES, TYPE_CODES } from "./codes";
-import { isWhole } from "./damage";
+import { wholeRows } from "./damage";
 import { chunksOf, type Database } from "./database";
 import { isIn, rowsOf } from "./reads/sql";
 import { readUpdates } from "./reads/updates";
@@ -33,7 +33,7 @@ export async function readPastUpdates(store: Database, clusterId: number): Promi
     .where("cluster_id", "=", clusterId)
     .execute();
   const findings = groupBy(
-    stored.flatMap(({ body }) => (isWhole("findings", body) ? [JSON.parse(body) as RecordedFinding] : [])),
+    wholeRows("findings", stored).map(({ item }) => item),
     ({ object }) => keyOf(object),
   );
   const past: PastUpdate[] = [];

@@ -53,7 +53,10 @@ export async function finding(context: QueryContext, params: ParsedParamsOf<"fin
     throw new KubechurnError("not-found", `There is no finding "${id}"; it may have passed its retention`);
   const period = params.until === undefined ? undefined : (await scopeOf(context, params)).window;
   const [body] = (await bodiesOf(store, [head], period)).values();
-  if (!body) throw new KubechurnError("not-found", `The finding "${id}" was not active in that range`);
+  if (!body) {
+    const cause = period?.ended ? "was not active in that range" : "is damaged in the store";
+    throw new KubechurnError("not-found", `The finding "${id}" ${cause}`);
+  }
   return applyMutes(body, await allMutes(store, context.mutes), now);
 }
 

@@ -27,10 +27,14 @@ export async function incidents(
   );
   const first = (amount: number) => page.items.flatMap(({ rows }) => rows.slice(0, amount));
   const leads = await readFindings(store, first(1), window);
+  // Where the first is damaged, one of the next leads.
+  const standIns = page.items.flatMap(({ rows }) => (leads.has(rows[0] ?? 0) ? [] : rows.slice(1, EXAMPLES)));
+  for (const [row, lead] of standIns.length > 0 ? await readFindings(store, standIns, window) : [])
+    leads.set(row, lead);
   const heads = await findFindings(store, { ...selection, rows: first(2 * EXAMPLES) }, window);
   const costs = await readFindingCosts(store, first(Number.POSITIVE_INFINITY), window);
   const items = page.items.flatMap(({ key, objects, rows }): Incident[] => {
-    const lead = leads.get(rows[0] ?? 0);
+    const lead = leads.get(rows.find((row) => leads.has(row)) ?? 0);
     if (!lead) return [];
     const examples = oneForEachObject(heads.filter(({ incident }) => incident === key)).slice(0, EXAMPLES);
     return [

@@ -13,6 +13,7 @@ import {
   copyOf,
   type ExportSelection,
   exported,
+  isDamaged,
   isOfSelection,
   pagesOf,
   type Rows,
@@ -45,7 +46,9 @@ export async function* findingRows(selection: ExportSelection, mutes: Set<MuteRu
       const spell = spells.findLast(({ finding_id }) => finding_id === row.id);
       yield exported("findings", asItStood(row, finding, (row.returned_at ?? 0) > until ? spell : undefined));
     }
-    yield* spells.filter(({ to_time }) => to_time <= until).map((spell) => exported("past_spells", spell));
+    yield* spells
+      .filter((spell) => spell.to_time <= until && !isDamaged("past_spells", spell))
+      .map((spell) => exported("past_spells", spell));
     yield* costRows(selection, ids);
   }
 }

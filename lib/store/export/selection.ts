@@ -4,6 +4,7 @@ import type { ExportRow } from "@/lib/model/export";
 import type { RecordedFinding } from "@/lib/model/finding";
 import type { MuteRule } from "@/lib/model/mute";
 import { bodyText } from "@/lib/store/bodies";
+import { DOCUMENTS, type DocumentTable, documentIn } from "@/lib/store/damage";
 import type { Database } from "@/lib/store/database";
 import type { StoredCluster } from "@/lib/store/reads/clusters";
 import { objectMatches } from "@/lib/store/reads/filter";
@@ -52,7 +53,12 @@ export function isOfSelection({ cluster, namespace }: ExportSelection): SqlCondi
   return sql`exists (select 1 from objects where objects.id = object_id and ${matches})`;
 }
 
-/** The matching rows, a page at a time, in the order of `key`, which must be unique. `more` adds columns. */
+/** Whether a row holds a conclusion that cannot be read, with which the export would not open. */
+export function isDamaged(table: keyof Tables, row: object): boolean {
+  return table in DOCUMENTS && "body" in row && !documentIn(table as DocumentTable, String(row.body));
+}
+
+/** The matching rows that are not damaged, a page at a time, in the order of `key`, which must be unique. `more` adds columns. */
 export async function* pagesOf<Table extends keyof Tables, More = unknown>(
   store: Database,
   table: Table,
@@ -68,7 +74,8 @@ export async function* pagesOf<Table extends keyof Tables, More = unknown>(
         where ${allOf([after, where])} order by ${order} limit ${sql.lit(PAGE)}`,
     );
     const last = page.at(-1);
-    if (last) yield page;
+    const whole = page.filter((row) => !isDamaged(table, row));
+    if (whole.length > 0) yield whole;
     if (!last || page.length < PAGE) return;
     after = sql`(${order}) > (${sql.join(key.map((column) => last[column]))})`;
   }

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { Action, ActionType } from "@/lib/model/action";
 import type { Millis, Period } from "@/lib/model/time";
+import { firstWholeRows, wholeRows } from "@/lib/store/damage";
 import type { Database } from "@/lib/store/database";
 import { storable } from "@/lib/store/text";
 import { clusterMatches, type Filter, filtersObjects, objectIdMatches, withObjectIds } from "./filter";
@@ -18,25 +19,23 @@ export async function findActions(
 ): Promise<{ found: (LogCursor & { action: Action })[]; total: number }> {
   const matching = sql`actions where ${await actionMatches(store, filter, period)}`;
   const place = allOf([after && sql`(time < ${after.time} or (time = ${after.time} and id < ${after.id}))`]);
-  // The ids come first, so that no body is read only to be sorted.
-  const heads = await rowsOf(
-    store,
-    sql<LogCursor>`select id, time from ${matching} and ${place} order by time desc, id desc limit ${limit}`,
-  );
-  const rows = await store.db
-    .selectFrom("actions")
-    .select(["id", "time", "body"])
-    .where(
-      isIn(
-        "id",
-        heads.map(({ id }) => id),
-      ),
-    )
-    .orderBy("time", "desc")
-    .orderBy("id", "desc")
-    .execute();
+  const rows = await firstWholeRows("actions", limit, async (amount) => {
+    // The ids come first, so that no body is read only to be sorted.
+    const heads = await rowsOf(
+      store,
+      sql<LogCursor>`select id, time from ${matching} and ${place} order by time desc, id desc limit ${amount}`,
+    );
+    const ids = heads.map(({ id }) => id);
+    return store.db
+      .selectFrom("actions")
+      .select(["id", "time", "body"])
+      .where(isIn("id", ids))
+      .orderBy("time", "desc")
+      .orderBy("id", "desc")
+      .execute();
+  });
   return {
-    found: rows.map(({ id, time, body }) => ({ id, time, action: JSON.parse(body) })),
+    found: rows.map(({ id, time, item }) => ({ id, time, action: item })),
     total: await countRows(store, matching),
   };
 }
@@ -71,7 +70,7 @@ export async function readActions(
     .orderBy("id")
     .limit(limit)
     .execute();
-  return rows.map(({ body }) => JSON.parse(body));
+  return wholeRows("actions", rows).map(({ item }) => item);
 }
 
 /** The action that started one of a workload's rollouts. */
@@ -85,7 +84,7 @@ export async function findActionOfRun(
     sql<{ body: string }>`select body from actions where ${bodyMentions(runId)}
       and public_id in (select action from action_objects where object_id = ${objectId})`,
   );
-  return rows.map(({ body }): Action => JSON.parse(body)).find(({ runs }) => runs.includes(runId));
+  return wholeRows("actions", rows).find(({ item }) => item.runs.includes(runId))?.item;
 }
 
 /** Counts the actions that overlap a period by type, and by the step in which they began or entered it. */

@@ -3,6 +3,7 @@ import type { Inclusion } from "@/lib/model/api/params";
 import type { RecordedFinding } from "@/lib/model/finding";
 import { typesTitled } from "@/lib/model/finding-titles";
 import type { MuteCriteria } from "@/lib/model/mute";
+import { wholeRows } from "@/lib/store/damage";
 import type { Database } from "@/lib/store/database";
 import type { Tables } from "@/lib/store/tables";
 import { indexable } from "@/lib/store/text";
@@ -195,5 +196,5 @@ export async function readFindings(
 ): Promise<Map<number, RecordedFinding>> {
   if (period?.ended) return readPastFindings(store, ids, period);
   const rows = await store.db.selectFrom("findings").select(["id", "body"]).where(isIn("id", ids)).execute();
-  return byId(rows, (row) => JSON.parse(row.body));
+  return byId(wholeRows("findings", rows), ({ item }) => item);
 }

@@ -1,5 +1,6 @@
 import type { MuteRule } from "@/lib/model/mute";
 import type { Millis } from "@/lib/model/time";
+import { documentIn } from "@/lib/store/damage";
 import type { Database } from "@/lib/store/database";
 import { storable } from "@/lib/store/text";
 
@@ -11,7 +12,7 @@ export async function readMutes({ db }: Database): Promise<MuteRule[]> {
     .orderBy("created_at", "desc")
     .orderBy("id")
     .execute();
-  return rows.map((row) => JSON.parse(row.rule));
+  return rows.flatMap(({ rule }) => documentIn("mutes", rule) ?? []);
 }
 
 /** Replaces the mute of the same id. */

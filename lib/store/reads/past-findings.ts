@@ -1,6 +1,7 @@
 import { type RawBuilder, type Selectable, sql } from "kysely";
 import type { RecordedFinding } from "@/lib/model/finding";
 import type { Millis, Period } from "@/lib/model/time";
+import { wholeRows } from "@/lib/store/damage";
 import type { Database } from "@/lib/store/database";
 import type { Tables } from "@/lib/store/tables";
 import { toTimestamp } from "@/lib/util/time";
@@ -52,8 +53,8 @@ export async function readPastFindings(
       select id, state, body from ${findingsAsOf(period)} as findings where ${isIn("id", ids)}`,
   );
   const { starts, ends } = await totalsAround(store, ids, period);
-  return byId(rows, ({ id, state, body }) =>
-    within({ ...JSON.parse(body), state }, period, starts.get(id), ends.get(id)),
+  return byId(wholeRows("findings", rows), ({ id, state, item }) =>
+    within({ ...item, state }, period, starts.get(id), ends.get(id)),
   );
 }
 

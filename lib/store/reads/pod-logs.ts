@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import type { ExitCause, PodExit, RecordedExit } from "@/lib/model/pod-exit";
 import type { SlimEvent } from "@/lib/model/slim-event";
 import type { Millis, Period } from "@/lib/model/time";
+import { firstWholeRows, type WholeRow } from "@/lib/store/damage";
 import type { Database } from "@/lib/store/database";
 import { indexable, storable } from "@/lib/store/text";
 import { clusterMatches, type Filter, objectIdMatches, objectIsFound, withObjectIds } from "./filter";
@@ -10,6 +11,7 @@ import type { LogCursor } from "./updates";
 
 export type ExitFilter = Filter & { cause?: ExitCause[]; type?: PodExit["type"] };
 type LogPage = { period: Period; after: LogCursor | undefined; limit: number };
+type LogRow = LogCursor & { body: string };
 type Log<Item> = { found: (LogCursor & { item: Item })[]; total: number };
 
 /** `kind` and `name` select the workload, or with the kind Pod, the pod itself. */
@@ -42,22 +44,19 @@ async function exitMatches(
   ]);
 }
 
-async function readLog<Item>(
+async function readLog<Table extends "pod_exits" | "events">(
   store: Database,
-  table: "pod_exits" | "events",
+  table: Table,
   where: SqlCondition,
   { after, limit }: LogPage,
-): Promise<Log<Item>> {
+): Promise<{ found: WholeRow<Table, LogRow>[]; total: number }> {
   const older = after && sql<boolean>`(time, id) < (${after.time}, ${after.id})`;
-  const rows = await rowsOf(
-    store,
-    sql<
-      LogCursor & { body: string }
-    >`select id, time, body from ${sql.table(table)} where ${allOf([where, older])}
-      order by time desc, id desc limit ${limit}`,
-  );
+  const newest = sql`select id, time, body from ${sql.table(table)} where ${allOf([where, older])}
+    order by time desc, id desc`;
   return {
-    found: rows.map(({ id, time, body }) => ({ id, time, item: JSON.parse(body) })),
+    found: await firstWholeRows(table, limit, (amount) =>
+      rowsOf(store, sql<LogRow>`${newest} limit ${amount}`),
+    ),
     total: await countRows(store, sql`${sql.table(table)} where ${where}`),
   };
 }

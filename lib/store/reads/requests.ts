@@ -1,6 +1,7 @@
 import { type RawBuilder, sql } from "kysely";
 import type { RequestCount } from "@/lib/model/request";
 import type { Millis, Period } from "@/lib/model/time";
+import { wholeRows } from "@/lib/store/damage";
 import type { Database } from "@/lib/store/database";
 import { HOUR, MINUTE } from "@/lib/util/time";
 import { clusterMatches, type Filter, writeMatches, writerMatches } from "./filter";
@@ -78,7 +79,7 @@ export async function readRequestSamples({ db }: Database, objectIds: number[]):
     .where(isIn("object_id", objectIds))
     .orderBy("minute", "desc")
     .execute();
-  return rows.map(({ body, ...series }) => ({ ...series, sample: JSON.parse(body) }));
+  return wholeRows("request_samples", rows).map(({ item, ...series }) => ({ ...series, sample: item }));
 }
 
 export type EstimateTotal = {

@@ -1,6 +1,7 @@
 import { type RawBuilder, sql } from "kysely";
 import { type Rollout, RolloutState, type RolloutStatus } from "@/lib/model/rollout";
 import type { Millis, Period } from "@/lib/model/time";
+import { wholeRows } from "@/lib/store/damage";
 import type { Database } from "@/lib/store/database";
 import { toTimestamp } from "@/lib/util/time";
 import { type Filter, objectMatches } from "./filter";
@@ -156,9 +157,9 @@ export async function readRollouts(
   );
   const objects = await readStoredObjects(store, objectIds);
   const rollouts = new Map<number, Rollout>();
-  for (const { id, body, unseen } of rows) {
+  for (const { id, item, unseen } of wholeRows("rollouts", rows)) {
     const object = objects.get(id)?.object;
-    const status: RolloutStatus = { lastKnown: null, ...JSON.parse(body) };
+    const status: RolloutStatus = { ...item, lastKnown: item.lastKnown ?? null };
     const cause = unseen === null ? undefined : view.unseen[unseen];
     if (object) rollouts.set(id, { object, ...(cause ? asUnknown(status, cause) : status) });
   }

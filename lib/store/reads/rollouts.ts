@@ -1,12 +1,13 @@
 import { type RawBuilder, sql } from "kysely";
 import type { RolloutRun, ServiceBackends } from "@/lib/model/rollout";
 import type { Millis, Period } from "@/lib/model/time";
+import { wholeRows } from "@/lib/store/damage";
 import type { Database } from "@/lib/store/database";
 import { takeWithin } from "@/lib/util/take-within";
 import { goesBy } from "@/lib/util/writer";
 import { type Filter, isCurrent, objectIdMatches, objectMatches } from "./filter";
 import type { CountSelection } from "./group-counts";
-import { parseRun } from "./runs";
+import { firstRuns } from "./runs";
 import { bucketsIn, stepStart } from "./spans";
 import { allOf, bodyMentions, byId, countRows, isIn, rowsOf, type SqlCondition } from "./sql";
 import type { LogCursor, LogRange } from "./updates";
@@ -52,7 +53,7 @@ export async function readServices(
     .select(["object_id as id", "body"])
     .where(isIn("object_id", objectIds))
     .execute();
-  return byId(rows, (row) => JSON.parse(row.body));
+  return byId(wholeRows("services", rows), ({ item }) => item);
 }
 
 function runMatches(filter: Filter, { since, until }: Period): SqlCondition {
@@ -69,7 +70,7 @@ export async function countRuns(store: Database, filter: Filter, period: Period)
   const runs = sql`runs where ${runMatches(filter, period)}`;
   if (writer === undefined) return countRows(store, runs);
   const rows = await rowsOf(store, sql<{ body: string }>`select body from ${runs}`);
-  return rows.filter(({ body }) => goesBy(JSON.parse(body).startedBy, writer)).length;
+  return wholeRows("runs", rows).filter(({ item }) => goesBy(item.startedBy, writer)).length;
 }
 
 /**
@@ -94,8 +95,9 @@ export async function findRuns(
   const sizes = newest.select(sql<number>`octet_length(body)`.as("bytes")).limit(limit);
   const fitting =
     room === undefined ? limit : takeWithin(await sizes.execute(), room, ({ bytes }) => bytes).length;
-  const rows = await newest.select(["id", "started_at as time", "body"]).limit(fitting).execute();
-  return rows.map(({ id, time, body }) => ({ id, time, run: parseRun(body) }));
+  return firstRuns(fitting, (amount) =>
+    newest.select(["id", "started_at as time", "body"]).limit(amount).execute(),
+  );
 }
 
 type PodTotal = { created: number; deleted: number };

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { RolloutRun } from "@/lib/model/rollout";
 import type { Period } from "@/lib/model/time";
+import { firstWholeRows } from "@/lib/store/damage";
 import type { Database } from "@/lib/store/database";
 import { storable } from "@/lib/store/text";
 import { type Filter, objectIdMatches } from "./filter";
@@ -9,9 +10,15 @@ import type { LogCursor } from "./updates";
 
 export type StoredRun = LogCursor & { objectId: number; run: RolloutRun };
 
-/** The first release stored its runs without these fields. */
-export function parseRun(body: string): RolloutRun {
-  return { blockers: [], suspects: [], reconstructed: false, ...JSON.parse(body) };
+/** The first `limit` runs that are not damaged. */
+export async function firstRuns<Row extends { body: string }>(
+  limit: number,
+  read: (amount: number) => Promise<Row[]>,
+) {
+  const rows = await firstWholeRows("runs", limit, read);
+  // The first release stored its runs without these fields.
+  const defaults = (): Partial<RolloutRun> => ({ blockers: [], suspects: [], reconstructed: false });
+  return rows.map(({ item, ...row }) => ({ ...row, run: { ...defaults(), ...item } }));
 }
 
 async function runsWhere(
@@ -20,15 +27,13 @@ async function runsWhere(
   order: "asc" | "desc",
   limit: number,
 ): Promise<StoredRun[]> {
-  const rows = await db
+  const query = db
     .selectFrom("runs")
     .select(["id", "started_at as time", "object_id as objectId", "body"])
     .where(where)
     .orderBy("started_at", order)
-    .orderBy("id", order)
-    .limit(limit)
-    .execute();
-  return rows.map(({ body, ...row }) => ({ ...row, run: parseRun(body) }));
+    .orderBy("id", order);
+  return firstRuns(limit, (amount) => query.limit(amount).execute());
 }
 
 export async function readRuns(store: Database, ids: string[]): Promise<StoredRun[]> {

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Batch } from "@/lib/model/batch";
 import { incidentIdOf, type RecordedFinding } from "@/lib/model/finding";
 import type { Millis } from "@/lib/model/time";
-import { isWhole } from "@/lib/store/damage";
+import { documentIn } from "@/lib/store/damage";
 import { chunksOf, type Database } from "@/lib/store/database";
 import type { Tables } from "@/lib/store/tables";
 import { indexable } from "@/lib/store/text";
@@ -117,8 +117,7 @@ async function archiveSpell({ db }: Database, id: number): Promise<Cost | undefi
   const { rows } = await sql<{ body: string }>`insert into past_spells (finding_id, from_time, to_time, body)
     select id, coalesce(returned_at, first_seen), coalesce(resolved_at, last_seen), body from findings where id = ${id}
     returning body`.execute(db);
-  const body = rows[0]?.body ?? "";
-  return isWhole("findings", body) ? (JSON.parse(body) as RecordedFinding).cost : undefined;
+  return documentIn("findings", rows[0]?.body ?? "")?.cost;
 }
 
 async function readStored(

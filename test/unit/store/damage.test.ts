@@ -1,14 +1,16 @@
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
+import { ROUTES } from "@/lib/api/routes";
 import { DOCUMENTS } from "@/lib/store/damage";
 import { insertMute } from "@/lib/store/reads/mutes";
 import { pruneStep } from "@/lib/store/retention";
 import { DAY, HOUR } from "@/lib/util/time";
-import { apiOf } from "@/test/support/api";
+import { apiOf, iso, runOf } from "@/test/support/api";
 import { annotated, DEPLOYMENTS, startFlooding } from "@/test/support/floods";
-import { ENGINES, emptyStore, recordingStore, T0 } from "@/test/support/store";
+import { batchOf, ENGINES, emptyStore, findingOn, history, recordingStore, T0 } from "@/test/support/store";
 import { rowsOf } from "@/test/support/store/contents";
-import { everyPastTable, everyTable } from "@/test/support/store/every-table";
+import { actionOn, everyPastTable, everyTable } from "@/test/support/store/every-table";
+import { exportText, opened } from "../export/support";
 
 const GARBAGE = {
   "does not inflate": Buffer.from([1, 255, 255]),
@@ -100,13 +102,74 @@ describe.each(ENGINES)("damage on %s", (engine) => {
     expect(await notices()).toEqual([]);
   });
 
-  it.each([true, false])("deletes conclusions if they are damaged (%s), and says so", async (isDamaged) => {
+  async function storeOfEverything(damaged: string[]) {
     const { store, recording } = await recordingStore(engine);
     for (const batch of [everyTable(T0), everyPastTable(T0)]) await recording.write(batch);
     const mute = { id: "m", reason: "known", expiresAt: null, createdAt: null, source: "api" } as const;
     await insertMute(store, mute, T0);
-    for (const [table, { column }] of isDamaged ? Object.entries(DOCUMENTS) : [])
+    for (const table of damaged) {
+      const { column } = DOCUMENTS[table];
       await sql.raw(`update ${table} set ${column} = substr(${column}, 1, 20)`).execute(store.db);
+    }
+    return store;
+  }
+
+  it("answers every route, and exports, without the conclusions that are damaged", async () => {
+    const store = await storeOfEverything(Object.keys(DOCUMENTS));
+    const now = T0 + HOUR / 2;
+    const api = apiOf(store, now);
+    const ids = { finding: everyTable(T0).findings[0].id, action: `web-${T0}`, rolloutRun: "run" };
+    for (const [name, { method, path }] of Object.entries(ROUTES)) {
+      if (method !== "GET" || name === "openapi") continue;
+      for (const params of [{}, WEB, { writer: "kubectl" }, { since: iso(T0), until: iso(T0 + 1000) }]) {
+        const { status } = await api.raw(
+          "GET",
+          `${path.replace(/\{.*/, ids[name] ?? 1)}?${new URLSearchParams(params)}`,
+        );
+        expect(name in ids ? [400, 404] : [200, 400, 404], name).toContain(status);
+      }
+    }
+    for (const route of [
+      "findings",
+      "incidents",
+      "actions",
+      "rolloutRuns",
+      "podExits",
+      "events",
+      "mutes",
+    ] as const)
+      expect((await api.call(route)).items, route).toEqual([]);
+    const copy = await opened(await exportText(store, { since: iso(T0) }, { now }));
+    expect((await copy.call("updates")).items).not.toEqual([]);
+  });
+
+  it("pages past a damaged row, and leads an incident by a finding that is whole", async () => {
+    const { store, recording } = await recordingStore(engine);
+    const refs = ["a", "b", "c", "d"].map((name) => history(name).ref);
+    await recording.write(
+      batchOf([], {
+        time: T0,
+        actions: refs.map((ref, n) => actionOn(ref, T0 + n)),
+        runs: refs.map((ref, n) => runOf(ref, T0 + n, T0 + n)),
+        findings: refs.map((ref, n) =>
+          findingOn(ref, { incident: { id: "storm", title: "A storm" }, harm: Number(n === 2) }),
+        ),
+      }),
+    );
+    for (const table of ["actions", "runs", "findings"])
+      await sql.raw(`update ${table} set body = '' where body like '%"name":"c"%'`).execute(store.db);
+
+    const api = apiOf(store, T0 + HOUR / 2);
+    for (const route of ["actions", "rolloutRuns"] as const)
+      expect(
+        (await api.all(route, { limit: 1 })).map(({ id }) => id[0]),
+        route,
+      ).toEqual(["d", "b", "a"]);
+    expect((await api.call("incidents")).items).toMatchObject([{ lead: { object: { name: "a" } } }]);
+  });
+
+  it.each([true, false])("deletes conclusions if they are damaged (%s), and says so", async (isDamaged) => {
+    const store = await storeOfEverything(isDamaged ? Object.keys(DOCUMENTS) : []);
     await prune(store, T0 + HOUR / 2);
 
     const api = apiOf(store, T0 + HOUR / 2);
@@ -115,15 +178,5 @@ describe.each(ENGINES)("damage on %s", (engine) => {
       expect(await rowsOf(store, table), table).toHaveLength(isDamaged ? 0 : 1);
       expect(notices.includes(`1 row of ${table}`), table).toBe(isDamaged);
     }
-    for (const route of [
-      "summary",
-      "findings",
-      "actions",
-      "rollouts",
-      "podExits",
-      "events",
-      "requests",
-    ] as const)
-      await api.call(route);
   });
 });
