@@ -5,11 +5,11 @@ import type { MuteRule } from "@/lib/model/mute";
 import type { RecordedExit } from "@/lib/model/pod-exit";
 import type { RequestCount } from "@/lib/model/request";
 import type { RolloutRun, RolloutStatus, ServiceBackends } from "@/lib/model/rollout";
-import type { SlimEvent } from "@/lib/model/slim-event";
 import { tryParseJson, valueAt } from "@/lib/util/json";
 import { describeRef } from "@/lib/util/object-ref";
 import { count } from "@/lib/util/words";
 import type { Database } from "./database";
+import type { EventBody } from "./event-body";
 import { STORE_WIDE, setNotice } from "./notices";
 import { isIn } from "./reads/sql";
 
@@ -39,7 +39,7 @@ type Documents = {
   runs: RolloutRun;
   actions: Action;
   pod_exits: RecordedExit;
-  events: SlimEvent;
+  events: EventBody;
   request_samples: NonNullable<RequestCount["sample"]>;
   mutes: MuteRule;
 };

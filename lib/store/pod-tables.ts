@@ -24,6 +24,6 @@ export type PodTables = {
     writer_name: string | null;
     writer_user: string | null;
   };
-  /** `body` is a SlimEvent, and `time` its latest repeat. */
+  /** `body` is a SlimEvent, less what `event-body.ts` leaves out, and `time` its latest repeat. */
   events: LogRow & { first_time: Millis; warning: 0 | 1 };
 };

@@ -4,6 +4,7 @@ import type { SlimEvent } from "@/lib/model/slim-event";
 import type { Millis, Period } from "@/lib/model/time";
 import { firstWholeRows, type WholeRow } from "@/lib/store/damage";
 import type { Database } from "@/lib/store/database";
+import { decodeEvent, type EventColumns } from "@/lib/store/event-body";
 import { indexable, storable } from "@/lib/store/text";
 import { clusterMatches, type Filter, objectIdMatches, objectIsFound, withObjectIds } from "./filter";
 import { allOf, bodyMentions, countRows, equals, rowsOf, type SqlCondition } from "./sql";
@@ -44,18 +45,19 @@ async function exitMatches(
   ]);
 }
 
-async function readLog<Table extends "pod_exits" | "events">(
+async function readLog<Table extends "pod_exits" | "events", More = unknown>(
   store: Database,
   table: Table,
   where: SqlCondition,
   { after, limit }: LogPage,
-): Promise<{ found: WholeRow<Table, LogRow>[]; total: number }> {
+  more = sql``,
+): Promise<{ found: WholeRow<Table, LogRow & More>[]; total: number }> {
   const older = after && sql<boolean>`(time, id) < (${after.time}, ${after.id})`;
-  const newest = sql`select id, time, body from ${sql.table(table)} where ${allOf([where, older])}
+  const newest = sql`select id, time, body ${more} from ${sql.table(table)} where ${allOf([where, older])}
     order by time desc, id desc`;
   return {
     found: await firstWholeRows(table, limit, (amount) =>
-      rowsOf(store, sql<LogRow>`${newest} limit ${amount}`),
+      rowsOf(store, sql<LogRow & More>`${newest} limit ${amount}`),
     ),
     total: await countRows(store, sql`${sql.table(table)} where ${where}`),
   };
@@ -82,7 +84,13 @@ export async function readEvents(
     filter.warning !== undefined && sql`warning = ${filter.warning ? 1 : 0}`,
     filter.writer !== undefined && bodyHolds(`"source":${JSON.stringify(filter.writer)}`),
   ]);
-  return readLog(store, "events", where, page);
+  const columns = sql`, key, first_time, warning, (select name from clusters where id = events.cluster_id) as cluster,
+    (select key from objects where id = events.object_id) as workload`;
+  const { found, total } = await readLog<"events", EventColumns>(store, "events", where, page, columns);
+  return {
+    found: found.map((row) => ({ id: row.id, time: row.time, item: decodeEvent(row.item, row) })),
+    total,
+  };
 }
 
 function bodyHolds(text: string): SqlCondition {

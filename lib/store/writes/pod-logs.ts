@@ -1,5 +1,7 @@
 import type { Batch } from "@/lib/model/batch";
+import { encodeEvent } from "@/lib/store/event-body";
 import { indexable, storable } from "@/lib/store/text";
+import { keyOf } from "@/lib/util/object-ref";
 import type { PendingWrite, WriteContext } from "./context";
 import { insertInto, lastOfEach } from "./rows";
 
@@ -50,16 +52,26 @@ export function writeEvents(context: WriteContext, { events }: Batch): PendingWr
   return () =>
     upsertEvents(
       context.transaction,
-      asked.map(({ event, workload }) => [
-        context.clusterId,
-        indexable(event.id),
-        Math.floor(event.lastAt),
-        workload?.id ?? null,
-        indexable(event.object.namespace ?? ""),
-        event.object.kind === "Pod" ? indexable(event.object.name) : null,
-        Math.floor(event.firstAt),
-        event.warning ? 1 : 0,
-        JSON.stringify(event),
-      ]),
+      asked.map(({ event, workload }) => {
+        const columns = {
+          key: indexable(event.id),
+          time: Math.floor(event.lastAt),
+          first_time: Math.floor(event.firstAt),
+          warning: event.warning ? 1 : 0,
+          cluster: workload?.ref.cluster ?? "",
+          workload: workload && indexable(keyOf(workload.ref)),
+        };
+        return [
+          context.clusterId,
+          columns.key,
+          columns.time,
+          workload?.id ?? null,
+          indexable(event.object.namespace ?? ""),
+          event.object.kind === "Pod" ? indexable(event.object.name) : null,
+          columns.first_time,
+          columns.warning,
+          encodeEvent(event, columns),
+        ];
+      }),
     );
 }
