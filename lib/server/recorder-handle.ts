@@ -26,8 +26,8 @@ export function startRecorderThread(
   workerData: RecorderThreadData,
   { log, onStored, onStandby, onLease, onFailure }: Listeners,
 ): RecorderHandle {
-  // Half the usual young generation saves 16 MB and costs no measurable time.
-  const resourceLimits = { maxYoungGenerationSizeMb: 24 };
+  // Stated, so that the recorder's memory does not follow the default of each release of Node.js.
+  const resourceLimits = { maxYoungGenerationSizeMb: 48 };
   const worker = new Worker(packagePath("dist/recorder-thread.js"), { workerData, resourceLimits }).on(
     "error",
     onFailure,

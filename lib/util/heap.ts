@@ -7,9 +7,9 @@ import {
 import { getHeapSpaceStatistics, setFlagsFromString } from "node:v8";
 
 /** With more bytes than this in use, the recorder's heap is large. */
-const LARGE = 103e6;
+const LARGE = 175e6;
 /** How far it may grow between collections until then. */
-const COLLECT_AT = 130e6;
+const COLLECT_AT = 200e6;
 /** Bounds on how far a heap grows between collections, in percent of what is in use. */
 const GROWTH = { least: 15, usual: 30, most: 100 };
 
@@ -28,7 +28,7 @@ export function adaptGarbageCollection(): void {
     const used = longLived();
     const isLarge = used > LARGE;
     const room = Math.min(Math.round(100 * (COLLECT_AT / used - 1)), GROWTH.most);
-    collectGarbageSooner(isLarge ? GROWTH.least : room);
+    collectGarbageSooner(Math.max(GROWTH.least, room));
     // Left alone, V8 compacts only pages that are 70% empty, and a large heap ends up half holes.
     // This saves about 14% of the memory, for half as much CPU time again.
     setFlagsFromString(isLarge ? "--optimize-for-size" : "--no-optimize-for-size");
