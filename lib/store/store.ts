@@ -15,9 +15,8 @@ type Options = {
   log?: Log;
 };
 
+/** Enough for the pages that a full batch changes, each of which would otherwise be written more than once. */
 const RECORDER_CACHE_KIB = 8000;
-/** The cache may grow to hold the pages that a full batch changes, each of which would otherwise be written more than once. */
-const SPILL_AFTER_PAGES = 8000;
 
 /** Opens a store, creating or migrating it where needed. Its queries throw `store-unavailable` in an outage. */
 export async function openStore(location: Location, { mode, log = SILENT_LOG }: Options): Promise<Store> {
@@ -53,7 +52,6 @@ async function openToRecord(folder: DataFolder, log: Log): Promise<Store> {
     const aside = await folder.setAsideIfDamaged();
     const store = await migrated(folder.connect(), log, async (store) => {
       await sql`pragma cache_size = ${sql.lit(-RECORDER_CACHE_KIB)}`.execute(store.db);
-      await sql`pragma cache_spill = ${sql.lit(SPILL_AFTER_PAGES)}`.execute(store.db);
       await forgetEarlierRecorder(store).catch(ignoreIfFull);
       if (!aside) return;
       const message = `The database was damaged, so a new one was begun. The old one is kept in ${aside}.`;
