@@ -23,7 +23,7 @@ export function markValue(kept: FieldChange, { op, before, after, nature }: Chan
   if (typeof after !== "string" && typeof after !== "number") return;
   const [old, now] = [String(before), String(after)];
   if (hasGrown(old, now)) kept.grew = true;
-  else if (old.length === now.length && sorted(old) === sorted(now)) kept.shuffled = true;
+  else if (isShuffled(old, now)) kept.shuffled = true;
   if (kept.shuffled || now.length < 5 || now.length > LONGEST_TEXT) return;
   const isClock =
     typeof after === "number" ? isNow(after, kept.write.time) : withoutTimes(old) === withoutTimes(now);
@@ -43,6 +43,23 @@ function differingId(before: string, after: string): string | undefined {
     id === ids[i] ? [] : [differingWord(ids[i] ?? "", id)],
   );
   return tokens.every(Boolean) ? tokens[0] : undefined;
+}
+
+/** Sorting the words of a long text is slow, so it is left until their letters add up alike. */
+function isShuffled(old: string, now: string): boolean {
+  return old.length === now.length && letterSum(old) === letterSum(now) && sorted(old) === sorted(now);
+}
+
+/** The same for any order of the parts that `sorted` finds, whatever stands between them. */
+function letterSum(text: string): number {
+  const trimmed = text.trim();
+  let sum = 0;
+  for (let at = 0; at < trimmed.length; at++) {
+    const code = trimmed.charCodeAt(at);
+    if (code > 0x20 && code !== 0x2c && code !== 0x3b && code !== 0x7c)
+      sum = (sum + Math.imul(code, code)) | 0;
+  }
+  return sum;
 }
 
 function sorted(text: string): string {
