@@ -33,7 +33,7 @@ export async function readObjects(path: string): Promise<KubeObject[]> {
 async function readFile(file: string): Promise<KubeObject[] | undefined> {
   const objects: KubeObject[] = [];
   let hasList = false;
-  for await (const read of readDocuments(file, () => true)) {
+  for await (const read of readDocuments(file, { isKeeping: () => true })) {
     // YAML's flow style starts like JSON, and so does JSON with a trailing comma.
     const retried = "error" in read && read.text.startsWith("{") ? parseYaml(read.text, read.line) : read;
     const document = "value" in retried ? retried : read;

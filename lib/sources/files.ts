@@ -113,7 +113,7 @@ async function* recogniseAll(
  */
 async function recognise(file: string, keepsDumps: boolean): Promise<RecognisedFile | undefined> {
   let isKeeping = true;
-  const rest = readDocuments(file, () => isKeeping);
+  const rest = readDocuments(file, { isKeeping: () => isKeeping });
   const peeked: FileDocument[] = [];
   async function* documents() {
     yield* peeked.splice(0);

@@ -25,7 +25,7 @@ const JSON_COLUMNS = new Set(["body", "delta", "entry", "rule", "sources", "watc
 export async function restoreExport(dataDir: string, file: string): Promise<boolean> {
   // What is peeked from a pipe would be lost to the other readers.
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
-  const documents = readDocuments(file);
+  const documents = readDocuments(file, { holdsObjects: false });
   const { value: first } = await documents.next();
   if (!ExportMark.safeParse(first?.value).success) return documents.return(undefined).then(() => false);
 

@@ -6,9 +6,12 @@ const MARK = new RegExp(`^(?:${START}|${CLOSING})`, "m");
 
 /**
  * Blanks the pods' logs that `kubectl cluster-info dump` prints between its lists. They may hold anything, objects and
- * audit events included. Line breaks stay, so that line numbers do.
+ * audit events included. Line breaks stay, so that line numbers do. `onOther` is first shown all else.
  */
-export async function* withoutPodLogs(pieces: AsyncIterable<string>): AsyncGenerator<string> {
+export async function* withoutPodLogs(
+  pieces: AsyncIterable<string>,
+  onOther?: (text: string) => void,
+): AsyncGenerator<string> {
   let state: "outside" | "log" | "last-line" = "outside";
   /** The end of the text so far, where it may be the start of a mark. */
   let held = "";
@@ -24,6 +27,7 @@ export async function* withoutPodLogs(pieces: AsyncIterable<string>): AsyncGener
         const mayBeMark = [START, CLOSING].some((one) => one.startsWith(text.slice(lastLine)));
         const end: number = mark ? from + mark.index : mayBeMark ? lastLine : text.length;
         if (end > 0) isAtLineStart = text[end - 1] === "\n";
+        onOther?.(text.slice(0, end));
         yield text.slice(0, end);
         if (mark) state = mark[0] === START ? "log" : "last-line";
         [text, held] = mark ? [text.slice(end), ""] : ["", text.slice(end)];

@@ -1,4 +1,5 @@
 import { KubechurnError } from "@/lib/util/errors";
+import { BarrenCheck } from "./barren";
 import { DensityCheck } from "./density";
 import type { FileDocument, Splitter } from "./document";
 import { JsonSplitter } from "./json-splitter";
@@ -15,33 +16,40 @@ const STARTS_AS_JSON = /^\s*[[{]/;
 /** A line of a JSON log, perhaps after a time. It may follow a banner, or a line whose start was cut off. */
 const LOG_LINE = /^(?:\d{4}-\d\d-\d\d\S*[ \t])?\{"/m;
 
-/**
- * Streams the documents of a file: JSON lines, concatenated JSON, the items of a top-level JSON array, or YAML.
- * Each is checked for density by itself, except while the caller `isKeeping` them all in memory.
- */
-export async function* readDocuments(file: string, isKeeping = () => false): AsyncGenerator<FileDocument> {
+type Reading = {
+  /** Whether the caller holds all the documents in memory, so that they are checked as one. */
+  isKeeping?(): boolean;
+  /** False for a file that holds something other than objects or audit events. */
+  holdsObjects?: boolean;
+};
+
+/** Streams the documents of a file: JSON lines, concatenated JSON, the items of a top-level JSON array, or YAML. */
+export async function* readDocuments(
+  file: string,
+  { isKeeping = () => false, holdsObjects = true }: Reading = {},
+): AsyncGenerator<FileDocument> {
   const name = nameOfFile(file);
   const density = new DensityCheck(name);
+  const barren = holdsObjects ? new BarrenCheck(name) : undefined;
   let splitter: Splitter | undefined;
   let unread = "";
-  for await (const piece of withoutPodLogs(openText(file))) {
-    density.push(piece);
+  function check(text: string): void {
+    density.push(text);
+    barren?.push(text);
+  }
+  for await (const piece of withoutPodLogs(openText(file), check)) {
     unread += piece;
     if (!splitter && unread.length < SAMPLE_LENGTH && !STARTS_AS_JSON.test(unread)) continue;
     splitter ??= splitterFor(unread, name);
     const documents = splitter.push(unread);
     unread = "";
     yield* documents;
-    if (!isKeeping() && !documents.every(isEmpty)) density.restart();
+    barren?.noteDocuments(documents.length, splitter instanceof JsonSplitter && !isKeeping());
+    if (!isKeeping() && documents.length > 0) density.restart();
   }
   splitter ??= splitterFor(unread, name);
   yield* splitter.push(unread);
   yield* splitter.end();
-}
-
-/** A run of these counts as one document, since it would take long to read and give nothing. */
-function isEmpty(document: FileDocument): boolean {
-  return "value" in document && Object.keys(document.value ?? {}).length === 0;
 }
 
 function splitterFor(sample: string, name: string): Splitter {

@@ -54,7 +54,7 @@ describe("a file of empty objects", () => {
 
   it.each(Object.keys(texts))("is refused before it is parsed, as %s", async (form) => {
     await expect(analyzeFiles([scratchFile(gzipSync(texts[form]))], {})).rejects.toThrow(
-      /a million maps or lists in a row that hold next to nothing/,
+      /a million (maps or lists|values or lines) in a row/,
     );
   });
 
@@ -70,7 +70,7 @@ describe("a file of empty objects", () => {
     const file = scratchFile(asLines([event(1)]) + many("{}\n"));
     await expect(async () => {
       for await (const _ of readDocuments(file));
-    }).rejects.toThrow("next to nothing");
+    }).rejects.toThrow("100,000 documents in a row");
   });
 
   it("is told from a log that repeats a dense object, unless all of it would be kept", async () => {
@@ -86,5 +86,43 @@ describe("a file of empty objects", () => {
     const fieldsV1 = Object.fromEntries(times(1000, (n) => [`f:${n}`, { ".": {} }]));
     const file = scratchFile(asLines(times(600, () => ({ metadata: { managedFields: [{ fieldsV1 }] } }))));
     expect(await collect(readDocuments(file))).toHaveLength(600);
+  });
+});
+
+describe("a long stretch without an object or an audit event", () => {
+  const many = (text: string) => text.repeat(1_100_000);
+  const object = asLines([web(1)]);
+  async function countDocuments(text: string, reading = {}) {
+    let documents = 0;
+    for await (const _ of readDocuments(scratchFile(text), reading)) documents++;
+    return documents;
+  }
+
+  it.each([
+    ["empty items of YAML", () => many("-\n")],
+    ["nested items of YAML", () => many("- ")],
+    ["blank lines in YAML", () => `a: 1${many("\n")}`],
+    ["a List of other things", () => `{"kind":"List","items":[${many('{"a":1},')}{}]}`],
+    ["junk after an object", () => object + many("junk\n")],
+  ])("is refused, as %s", async (_, text) => {
+    await expect(countDocuments(text())).rejects.toThrow("in a row without a Kubernetes object");
+  });
+
+  it("is told from a List or an audit log with as many values", async () => {
+    const rules = times(11_000, (n) => n % 10);
+    const items = times(100, (n) => ({ ...web(n), rules }));
+    expect(await readObjects(scratchFile(JSON.stringify({ kind: "List", items })))).toHaveLength(100);
+    for (const sign of ["auditID", "AuditId", "protoPayload"])
+      expect(await countDocuments(JSON.stringify({ value: times(100, () => ({ [sign]: "", rules })) }))).toBe(
+        1,
+      );
+  });
+
+  it("is told from other logs among the events, from a pod's log in a dump, and from an export", async () => {
+    const other = `${JSON.stringify({ fields: times(100, () => 0) })}\n`.repeat(11_000);
+    expect(await countDocuments(asLines([event(1)]) + other)).toBe(11_001);
+    const log = `==== START logs for container a\n${many("\n")}==== END logs for container a\n`;
+    expect(await countDocuments(object + log + object)).toBe(2);
+    expect(await countDocuments('{"row":1}\n'.repeat(120_000), { holdsObjects: false })).toBe(120_000);
   });
 });
