@@ -242,8 +242,9 @@ class ListWatch {
     this.version = event.version;
     this.isBusy = true;
     if (this.lateUpTo && isOlderVersion(this.lateUpTo, event.version)) this.lateUpTo = undefined;
-    const observation = { type: "object", time, scope, event: event.type, object: event.object } as const;
-    return onEvent(this.lateUpTo ? { ...observation, late: true, bytes: line.length } : observation);
+    const { type, object } = event;
+    const observation = { type: "object", time, scope, event: type, object, bytes: line.length } as const;
+    return onEvent(this.lateUpTo ? { ...observation, late: true } : observation);
   }
 
   private bookmark(resourceVersion: string): Promise<void> | undefined {

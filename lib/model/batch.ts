@@ -94,4 +94,8 @@ export type Recording = {
    * once even if the first try did commit. After `lease-lost` the recording is void.
    */
   write(batch: Batch): Promise<void>;
+  /** The bytes that the store's volume allows one batch at present. It is asked for each observation. */
+  batchRoom?(): number;
+  /** Tells users of something that was left out of the record, and that no gap stands for. */
+  noteLoss?(message: string): Promise<void>;
 };

@@ -20,7 +20,7 @@ export const Observation = z.discriminatedUnion("type", [
     object: KubeObject,
     /** A watch event that is being caught up, so it was written some time before it arrived. */
     late: z.boolean().optional(),
-    /** The size of a late event, by which those that are held back are bounded. */
+    /** The size of a watch event, by which those that are held back are bounded. */
     bytes: z.number().optional(),
   }),
   /** The answer for one of `Sink.missingConfigMaps`; null where it does not exist. */

@@ -1,9 +1,11 @@
 import { pause } from "@/lib/kube/backoff";
 import type { Batch, Recording } from "@/lib/model/batch";
+import { isFull } from "@/lib/store/engines/sqlite";
 import { KubechurnError } from "@/lib/util/errors";
 import { type Log, SILENT_LOG } from "@/lib/util/log";
 import { SECOND } from "@/lib/util/time";
-import { salvage } from "./salvage";
+import { BatchLoad } from "./batch-load";
+import { isSlight, salvage } from "./salvage";
 
 /** How long a batch stays open. It bounds the delay before an update can be read. */
 const BATCH_DELAY = 200;
@@ -14,15 +16,6 @@ const BATCH_DELAY = 200;
 const PACING = { times: 6, longest: 1500 };
 /** Observations in a batch. Sources wait beyond this, which bounds memory when the store is slow or unavailable. */
 const BATCH_SIZE = 6000;
-/** The same for the bytes of watch events. */
-const BATCH_BYTES = 20 * 2 ** 20;
-/**
- * What a batch may add to the store, which keeps to its limit only between batches. It takes that room twice, in the
- * WAL and in the file, and both must fit the volume that docs/store.md asks for.
- */
-const STORED_BYTES = { least: 2 * 2 ** 20, shareOfStore: 1 / 32 };
-/** However small an update is, its action, run and saved state may take this much. */
-const CONCLUDED_BYTES = 8 * 1024;
 const LONGEST_PAUSE = 5 * SECOND;
 
 export type WriterOptions = {
@@ -36,10 +29,12 @@ export type WriterOptions = {
   signal?: AbortSignal;
 };
 
+/** A batch that does not fit the volume, even after pruning. Its parts may. */
+class NoRoom extends Error {}
+
 /** Closes batches and writes them one at a time, in order, retrying while the store is unavailable. */
 export class BatchWriter {
-  private open = 0;
-  private bytes = 0;
+  private readonly load: BatchLoad;
   private delay = BATCH_DELAY;
   private timer: NodeJS.Timeout | undefined;
   private writing: Promise<void> = Promise.resolve();
@@ -50,7 +45,9 @@ export class BatchWriter {
   constructor(
     private readonly closeBatch: () => Batch,
     private readonly options: WriterOptions,
-  ) {}
+  ) {
+    this.load = new BatchLoad(options, BATCH_SIZE);
+  }
 
   /** Aborts, with the cause, when nothing more can be written. */
   get failed(): AbortSignal {
@@ -58,16 +55,13 @@ export class BatchWriter {
   }
 
   weigh(bytes: number): void {
-    this.bytes += bytes;
+    this.load.add(0, bytes);
   }
 
   /** Counts an observation into the open batch. Where that is full, returns a promise to wait for. */
   added(): Promise<void> | undefined {
-    const { storeBytes = Number.POSITIVE_INFINITY } = this.options;
-    const room = Math.max(STORED_BYTES.least, storeBytes * STORED_BYTES.shareOfStore);
-    this.open++;
-    const isHeavy = this.bytes >= BATCH_BYTES || this.bytes + this.open * CONCLUDED_BYTES >= room;
-    if (this.open >= BATCH_SIZE || isHeavy || this.failed.aborted) return this.flush();
+    this.load.add(1, 0);
+    if (this.load.isFull || this.failed.aborted) return this.flush();
     this.timer ??= setTimeout(() => this.flush(), this.delay);
     return undefined;
   }
@@ -78,8 +72,7 @@ export class BatchWriter {
       clearTimeout(this.timer);
       this.timer = undefined;
       this.next = undefined;
-      this.open = 0;
-      this.bytes = 0;
+      this.load.clear();
       const began = performance.now();
       await this.store(this.closeBatch());
       this.delay = Math.min(
@@ -93,22 +86,37 @@ export class BatchWriter {
   }
 
   private async store(batch: Batch): Promise<void> {
-    const { onStored, onFault } = this.options;
+    const { recording, onStored, onFault } = this.options;
     try {
       await this.write(batch);
     } catch (error) {
-      if (error instanceof KubechurnError || !onFault) throw error;
-      onFault(error);
-      await salvage(batch, (part) => this.write(part));
+      if (!(error instanceof NoRoom)) {
+        if (error instanceof KubechurnError || !onFault) throw error;
+        onFault(error);
+      }
+      await salvage(batch, {
+        write: (part) => this.write(part),
+        noteLoss: (message) => this.persist(async () => recording.noteLoss?.(message)),
+      });
     }
     onStored?.(batch);
   }
 
-  private async write(batch: Batch): Promise<void> {
-    const { recording, log = SILENT_LOG, signal } = this.options;
+  private write(batch: Batch): Promise<void> {
+    const { recording } = this.options;
+    return this.persist(() =>
+      recording.write(batch).catch((error) => {
+        // Where not even a little fits, waiting loses less than leaving everything out.
+        throw isFull(error) && !isSlight(batch) ? new NoRoom() : error;
+      }),
+    );
+  }
+
+  private async persist(write: () => Promise<void>): Promise<void> {
+    const { log = SILENT_LOG, signal } = this.options;
     for (let tries = 0; ; tries++) {
       try {
-        await recording.write(batch);
+        await write();
         if (tries > 0) log.info({}, "The store takes writes again");
         return;
       } catch (error) {

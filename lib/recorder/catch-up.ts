@@ -10,13 +10,12 @@ import { isOlderVersion } from "@/lib/util/kube-object";
 import { refOf } from "@/lib/util/object-ref";
 import { scopeKey } from "@/lib/util/resource";
 import { SECOND } from "@/lib/util/time";
+import { BatchLoad, type StoreRoom } from "./batch-load";
 import type { ClusterCache } from "./cache/cluster-cache";
 import type { ObjectObservation } from "./object-event";
 import { fitsOrder, STAMP_TOLERANCE, type TimeEvidence, timesOf, type WriteTime } from "./write-times";
 
 const MAX_HELD = 2000;
-/** All that is held ends up in one batch, so the bytes by which events pass an ordinary size are bounded too. */
-const [ORDINARY_BYTES, MAX_EXCESS_BYTES] = [32 * 2 ** 10, 2 ** 20];
 const MAX_AUDITED = 20_000;
 const LONGEST_HOLD = 5 * SECOND;
 /** Nothing marks the end of a watch's backlog, so it counts as over after this long without a late event. */
@@ -31,7 +30,8 @@ type Evidence = TimeEvidence & { observation: ObjectObservation };
  */
 export class CatchUp {
   private held: ObjectObservation[] = [];
-  private excessBytes = 0;
+  /** All that is held ends up in one batch. */
+  private readonly load: BatchLoad;
   private readonly heldScopes = new Set<string>();
   private heldSince: Millis = 0;
   private lastLate: Millis = 0;
@@ -41,7 +41,10 @@ export class CatchUp {
   constructor(
     private readonly cache: ClusterCache,
     private readonly emit: (observation: ObjectObservation, when: WriteTime) => void,
-  ) {}
+    store: StoreRoom,
+  ) {
+    this.load = new BatchLoad(store, MAX_HELD);
+  }
 
   holds(scope: WatchScope): boolean {
     return this.heldScopes.size > 0 && this.heldScopes.has(scopeKey(scope));
@@ -49,16 +52,15 @@ export class CatchUp {
 
   /** Takes a late event, or one that must wait behind those. Returns false for any other. */
   hold(observation: ObjectObservation): boolean {
-    const { scope, late, time, bytes = 0 } = observation;
+    const { scope, late, time } = observation;
     if (!late && !this.holds(scope)) return false;
     if (late) {
       this.lastLate = time;
       this.cache.scopes.coverage.fallBehind(scope, time);
     }
     if (this.held.length === 0) this.heldSince = time;
-    this.heldScopes.add(scopeKey(scope));
-    this.excessBytes += Math.max(0, bytes - ORDINARY_BYTES);
-    if (this.held.push(observation) >= MAX_HELD || this.excessBytes >= MAX_EXCESS_BYTES) this.release(false);
+    this.keep(observation);
+    if (this.load.isFull) this.release(false);
     return true;
   }
 
@@ -86,10 +88,10 @@ export class CatchUp {
     const writes = this.evidenceOf(this.held.sort(byVersion));
     const stamped = writes.findLastIndex(({ stamp }) => stamp) + 1;
     const kept = isOver || stamped < writes.length / 2 ? [] : writes.splice(stamped);
-    this.held = kept.map(({ observation }) => observation);
-    this.excessBytes = 0;
+    this.held = [];
+    this.load.clear();
     this.heldScopes.clear();
-    for (const { scope } of this.held) this.heldScopes.add(scopeKey(scope));
+    for (const { observation } of kept) this.keep(observation);
 
     const sequences = fitsOrder(writes)
       ? [writes]
@@ -104,6 +106,12 @@ export class CatchUp {
     const cached = this.cache.objects.get(refOf(this.cache.cluster, observation.object));
     if (cached && cached.resourceVersion === observation.object.metadata.resourceVersion) return undefined;
     return timesOf(this.evidenceOf([{ ...observation, late: true }]))[0];
+  }
+
+  private keep(observation: ObjectObservation): void {
+    this.held.push(observation);
+    this.heldScopes.add(scopeKey(observation.scope));
+    this.load.add(1, observation.bytes ?? 0);
   }
 
   private date(sequence: Evidence[]): Dated[] {

@@ -38,7 +38,7 @@ export type PipelineOptions = {
   configGate?: number;
   /** False where no audit or admission source is on. */
   hearsRequests?: boolean;
-  /** The limit on the size of the store, which bounds the number of findings. */
+  /** The limit on the size of the store, which bounds the number of findings, and the late events that are held. */
   storeBytes?: number;
   /** Leaves out rollouts and actions, for a caller that would not read them. */
   findingsOnly?: boolean;
@@ -131,7 +131,7 @@ export async function createPipeline(options: PipelineOptions): Promise<Pipeline
   repair.listAgain(scopes);
   const objects = new ObjectRecorder(cache, redactor, analyze);
 
-  const catchUp = new CatchUp(cache, seeObject);
+  const catchUp = new CatchUp(cache, seeObject, options);
 
   const gate = options.configGate
     ? new ConfigGate(cache, options.configGate, (event) => objects.see(event))

@@ -2,6 +2,7 @@ import type { Recording } from "@/lib/model/batch";
 import { type ClusterRequest, registerCluster } from "./clusters";
 import type { Store } from "./database";
 import { acquireLease, type HeldLease, type LeaseOptions } from "./lease";
+import { STORE_WIDE, setNotice } from "./notices";
 import { forgetTargetStatuses } from "./notifications";
 import { readPastUpdates } from "./past-updates";
 import { readState } from "./recorder-state";
@@ -24,6 +25,7 @@ export async function claimRecording(
     pastUpdates: () => readPastUpdates(store, id),
     state: (space, onDamage) => readState(store, id, space, onDamage),
     write: (batch) => writer.write(batch),
+    noteLoss: (message) => setNotice(store, STORE_WIDE, `Cluster ${name}: ${message}`, "unstored"),
     lease: { cluster: name, token: lease.token },
     release: lease.release,
   };

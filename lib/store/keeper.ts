@@ -7,7 +7,7 @@ import type { Log } from "@/lib/util/log";
 import { HOUR } from "@/lib/util/time";
 import type { Store } from "./database";
 import { sizeOf } from "./engines/data-folder";
-import { Reserve } from "./engines/reserve";
+import { largestFileBytes, Reserve } from "./engines/reserve";
 import { ignoreIfFull, isFull } from "./engines/sqlite";
 import { STORE_WIDE, setNotice } from "./notices";
 import { reclaimSpace, trimWal, truncateWal } from "./pruning/space";
@@ -20,12 +20,19 @@ const [FULL_SHARE, LEAST_SHARE] = [0.8, 0.4];
 const LARGEST_BATCH = 32 * MIB;
 /** A store this small has not filled the volume, and pruning it would lose history for no room. */
 const LEAST_BYTES = MIB;
+/**
+ * A batch that fits the WAL but not the file leaves no room to prune in, so it is kept well below what is free: a
+ * change holds both its values, and is written twice.
+ */
+const BATCH_ROOM = { shareOfFree: 1 / 8, shareOfLimit: 1 / 32, least: MIB / 4 };
 
 /** Keeps a store that is being recorded into within its limits and its volume, for all the contexts of one process. */
 export class StoreKeeper {
   private readonly reserve: Reserve | undefined;
   /** Set once the volume has filled. */
   private full: (Required<Pick<Limits, "maxBytes" | "keepBytes">> & { at: Millis }) | undefined;
+  private readonly largestFile = largestFileBytes();
+  private batchRoom = Number.POSITIVE_INFINITY;
   private failuresInARow = 0;
   private lastTurn: Promise<unknown> = Promise.resolve();
 
@@ -35,6 +42,7 @@ export class StoreKeeper {
     private readonly context: { log: Log; signal: AbortSignal },
   ) {
     if (store.engine === "sqlite") this.reserve = new Reserve(dirname(store.location));
+    this.measureRoom();
   }
 
   /** One step of pruning between batches. */
@@ -52,6 +60,7 @@ export class StoreKeeper {
   guard(recording: Recording, now: () => Millis): Recording {
     return {
       ...recording,
+      batchRoom: () => this.batchRoom,
       write: async (batch) => {
         try {
           await this.waitForRoom(now());
@@ -59,6 +68,8 @@ export class StoreKeeper {
         } catch (error) {
           if (!(await this.makeRoomAfter(error, now()))) throw error;
           await recording.write(batch);
+        } finally {
+          this.measureRoom();
         }
         this.failuresInARow = 0;
       },
@@ -75,6 +86,13 @@ export class StoreKeeper {
       this.context.log.debug({}, `No room could be made: ${messageOf(cause)}`);
       return false;
     }
+  }
+
+  private measureRoom(): void {
+    if (!this.reserve) return;
+    const { shareOfFree, shareOfLimit, least } = BATCH_ROOM;
+    const limit = Math.min(this.full?.maxBytes ?? this.largestFile, this.largestFile);
+    this.batchRoom = Math.max(least, Math.min(limit * shareOfLimit, this.reserve.freeBytes() * shareOfFree));
   }
 
   private async waitForRoom(now: Millis): Promise<void> {

@@ -87,7 +87,13 @@ export type Tables = ConclusionTables &
     /** `cluster` is a name, which may have no row yet. It is empty for a notice about the store itself. */
     notices: {
       cluster: string;
-      topic: "state" | "size" | "oversize" | "volume" | `damaged-${"objects" | "state" | "rows"}`;
+      topic:
+        | "state"
+        | "size"
+        | "oversize"
+        | "volume"
+        | "unstored"
+        | `damaged-${"objects" | "state" | "rows"}`;
       message: string;
       time: Millis;
     };

@@ -1,4 +1,4 @@
-// node fill-volume.ts DATA_DIR UPDATES: records updates of 50 KB, for a caller that has limited the size of files.
+// node fill-volume.ts DATA_DIR UPDATES: records a burst of updates of 50 KB, for a caller that has limited the size of files.
 import { answer } from "@/lib/api/router";
 import { openStore } from "@/lib/store/store";
 import { prose, rewrites, startFlooding } from "./floods";
@@ -9,10 +9,10 @@ const say = (_: unknown, message: string) => console.error(message);
 const log = { debug: say, info: say, warn: say, error: say };
 
 const first = await openStore({ dataDir }, { mode: "record" });
-const { list, watch, drip, seen } = await startFlooding(first, undefined, undefined, log);
+const { list, watch, seen } = await startFlooding(first, undefined, undefined, log);
 await list();
 await watch(rewrites("quiet", 10, (n) => `release ${n}`, "release"));
-await drip(rewrites("big", updates, (n) => `${n} ${text()}`));
+await watch(rewrites("big", updates, (n) => `${n} ${text()}`));
 await first.close();
 
 const store = await openStore({ dataDir }, { mode: "record" });

@@ -5,12 +5,24 @@ import { promisify } from "node:util";
 import Sqlite from "better-sqlite3";
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
+import { createMemoryRecording } from "@/lib/recorder/memory-recording";
+import { createRecorder } from "@/lib/recorder/recorder";
 import { StoreKeeper } from "@/lib/store/keeper";
 import { storeSize } from "@/lib/store/retention";
+import { KubechurnError } from "@/lib/util/errors";
 import { SILENT_LOG } from "@/lib/util/log";
 import { DAY } from "@/lib/util/time";
 import { apiOf } from "@/test/support/api";
-import { fights, MIB, prose, rewrites, shortLived, startFlooding } from "@/test/support/floods";
+import {
+  annotated,
+  DEPLOYMENTS,
+  fights,
+  MIB,
+  prose,
+  rewrites,
+  shortLived,
+  startFlooding,
+} from "@/test/support/floods";
 import { batchOf, claim, ENGINES, emptyFolder, emptyStore, history, T0 } from "@/test/support/store";
 import { expectCountsToMatchUpdates, rowsOf } from "@/test/support/store/contents";
 import { everyTable } from "@/test/support/store/every-table";
@@ -114,6 +126,22 @@ it("stores a watch's backlog of large updates in several batches too", async () 
   expect(seen.peak).toBeLessThan(8 * MIB);
 });
 
+it("stores a backlog of small updates in batches that follow the limit, and holds it whole under a large one", async () => {
+  async function largestBatch(storeBytes: number) {
+    let largest = 0;
+    const recording = createMemoryRecording("test", ({ updates }) => {
+      largest = Math.max(largest, updates.length);
+    });
+    const recorder = await createRecorder({ recording, storeBytes, findingsOnly: true });
+    for (const seen of fights(700, 0))
+      await recorder.push({ type: "object", time: T0, scope: DEPLOYMENTS, late: true, ...seen });
+    await recorder.finish();
+    return largest;
+  }
+  expect(await largestBatch(16 * MIB)).toBe(256);
+  expect(await largestBatch(2048 * MIB)).toBe(700);
+});
+
 it("closes a batch of small updates before what is concluded from them runs far past the limit", async () => {
   const { watch, seen } = await besideQuietOne("sqlite", 4 * MIB);
   await watch(fights(1500, 0));
@@ -123,6 +151,9 @@ it("closes a batch of small updates before what is concluded from them runs far 
 });
 
 describe("a volume that fills", { timeout: 150_000 }, () => {
+  const full = new Sqlite.SqliteError("full", "SQLITE_FULL");
+  const { signal } = new AbortController();
+
   it("gives up its reserve, prunes, says so and goes on", async () => {
     const { store, drip, prune, quietUpdates, notices, call } = await besideQuietOne("sqlite");
     const reserve = join(dirname(store.location), "reserve");
@@ -142,13 +173,64 @@ describe("a volume that fills", { timeout: 150_000 }, () => {
     await expectCountsToMatchUpdates(store);
   });
 
+  it("stores in parts a batch that is larger than the volume, and closes the next ones sooner", async () => {
+    const { store, watch, call, quietUpdates, notices } = await besideQuietOne("sqlite");
+    await sql`pragma max_page_count = 450`.execute(store.db);
+    const events = [...rewrites("big", 30, prose(40_000))];
+    await watch(events);
+
+    const { items } = await call("updates", { name: "big", limit: 1 });
+    expect(items[0].resourceVersion).toBe(events.at(-1).object.metadata.resourceVersion);
+    expect(await quietUpdates()).toBe(11);
+    expect(await rowsOf(store, "gaps")).toEqual([]);
+    expect(await notices()).not.toContain("could not be stored");
+    await expectCountsToMatchUpdates(store);
+
+    const keeper = new StoreKeeper(store, { retention: DAY, maxBytes: 2 ** 31 }, { log: SILENT_LOG, signal });
+    const recording = keeper.guard(await claim(store, "other"), () => T0);
+    expect(recording.batchRoom()).toBeGreaterThan(MIB);
+    await keeper.makeRoomAfter(full, T0);
+    await recording.write(batchOf([]));
+    expect(recording.batchRoom()).toBe(MIB / 4);
+  });
+
+  it("leaves a gap for a version that cannot fit, and goes on", async () => {
+    const { store, watch, call } = await besideQuietOne("sqlite");
+    await sql`pragma max_page_count = 250`.execute(store.db);
+    const objects = [annotated("huge", prose(1_200_000)()), annotated("next", "")];
+    await watch(objects.map((object) => ({ event: "added", object })));
+
+    expect(await rowsOf(store, "gaps")).toMatchObject([{ reason: "a version of huge could not be stored" }]);
+    expect((await call("updates", { name: "next" })).total).toBe(1);
+  });
+
+  it("says so where anything else cannot fit, but waits for room for what is small", async () => {
+    const store = await emptyStore("sqlite");
+    const recording = await claim(store, "prod");
+    let refusals = 0;
+    const write = (batch) =>
+      batch.state.some(({ key }) => key === "huge" || (key === "small" && refusals++ < 2))
+        ? Promise.reject(new KubechurnError("store-unavailable", "full", { cause: full }))
+        : recording.write(batch);
+    const recorder = await createRecorder({ recording: { ...recording, write } });
+    await recorder.push({ type: "position", time: T0, key: "small", value: 1 });
+    await recorder.flush();
+    expect((await recording.state("positions")).get("small")).toBe(1);
+    expect(await rowsOf(store, "notices")).toEqual([]);
+
+    await recorder.push({ type: "position", time: T0, key: "huge", value: "x".repeat(100_000) });
+    await recorder.flush();
+    expect(await rowsOf(store, "notices")).toMatchObject([
+      { message: expect.stringContaining("(state) could not be stored") },
+    ]);
+  });
+
   it("takes no history from a store too small to have filled it", async () => {
     const { store, watch, seen, call } = await besideQuietOne("sqlite");
     await watch(rewrites("small", 40, prose(2000)));
-    const context = { log: SILENT_LOG, signal: new AbortController().signal };
+    const context = { log: SILENT_LOG, signal };
     const keeper = new StoreKeeper(store, { retention: DAY, maxBytes: 2 ** 31 }, context);
 
-    const full = new Sqlite.SqliteError("full", "SQLITE_FULL");
     // The second failure in a row prunes harder than the first.
     for (let failures = 0; failures < 2; failures++)
       expect(await keeper.makeRoomAfter(full, seen.time)).toBe(true);
@@ -156,7 +238,7 @@ describe("a volume that fills", { timeout: 150_000 }, () => {
   });
 
   it.runIf(process.platform === "linux")(
-    "does the same where files cannot grow, and starts again",
+    "does the same for a burst where files cannot grow, and starts again",
     async () => {
       const script = [
         process.execPath,
