@@ -5,8 +5,9 @@ const SIGN = /metadata|auditID|AuditId|protoPayload/;
 const LONGEST_SIGN = "protoPayload".length;
 /** The largest object that etcd stores by default, written in JSON as a list of digits, has fewer. */
 const MAX_VALUES = 1_000_000;
-/** Exports mix other logs in, so a run of other documents must be long to count against a file. */
 const MAX_DOCUMENTS = 100_000;
+/** Exports mix in any amount of other logs, whose entries average more characters than this. */
+const SHORT = 100;
 
 const [NEWLINE, COMMA, DASH] = [0x0a, 0x2c, 0x2d];
 
@@ -14,6 +15,7 @@ const [NEWLINE, COMMA, DASH] = [0x0a, 0x2c, 0x2d];
 export class BarrenCheck {
   private values = 0;
   private documents = 0;
+  private characters = 0;
   private isAfterComma = false;
   /** The end of the last piece, where a sign may have begun. */
   private tail = "";
@@ -23,10 +25,12 @@ export class BarrenCheck {
   push(text: string): void {
     const hasSign = SIGN.test(text) || SIGN.test(this.tail + text.slice(0, LONGEST_SIGN));
     this.tail = (text.length < LONGEST_SIGN ? this.tail + text : text).slice(-LONGEST_SIGN);
-    if (hasSign) [this.values, this.documents] = [0, 0];
+    this.characters += text.length;
+    if (hasSign || this.characters >= MAX_DOCUMENTS * SHORT) [this.documents, this.characters] = [0, 0];
+    if (hasSign) this.values = 0;
     else this.countValues(text);
     if (this.values >= MAX_VALUES) this.refuse("a million values or lines");
-    if (this.documents >= MAX_DOCUMENTS) this.refuse("100,000 documents");
+    if (this.documents >= MAX_DOCUMENTS) this.refuse("100,000 short documents");
   }
 
   /** Documents that were quick to parse and are no longer in memory count only by their number. */

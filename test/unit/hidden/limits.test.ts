@@ -70,7 +70,7 @@ describe("a file of empty objects", () => {
     const file = scratchFile(asLines([event(1)]) + many("{}\n"));
     await expect(async () => {
       for await (const _ of readDocuments(file));
-    }).rejects.toThrow("100,000 documents in a row");
+    }).rejects.toThrow("100,000 short documents in a row");
   });
 
   it("is told from a log that repeats a dense object, unless all of it would be kept", async () => {
@@ -119,8 +119,8 @@ describe("a long stretch without an object or an audit event", () => {
   });
 
   it("is told from other logs among the events, from a pod's log in a dump, and from an export", async () => {
-    const other = `${JSON.stringify({ fields: times(100, () => 0) })}\n`.repeat(11_000);
-    expect(await countDocuments(asLines([event(1)]) + other)).toBe(11_001);
+    const other = `${JSON.stringify({ fields: times(50, () => 0) })}\n`.repeat(120_000);
+    expect(await countDocuments(asLines([event(1)]) + other)).toBe(120_001);
     const log = `==== START logs for container a\n${many("\n")}==== END logs for container a\n`;
     expect(await countDocuments(object + log + object)).toBe(2);
     expect(await countDocuments('{"row":1}\n'.repeat(120_000), { holdsObjects: false })).toBe(120_000);
