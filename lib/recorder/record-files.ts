@@ -1,11 +1,13 @@
 import { basename } from "node:path";
 import { CONFIG_MAP } from "@/lib/kinds/common/resources";
+import type { Batch } from "@/lib/model/batch";
 import type { RecordingMode } from "@/lib/model/coverage";
 import type { Observation, Sink } from "@/lib/model/observation";
 import { readFiles } from "@/lib/sources/files";
 import { replaySample } from "@/lib/sources/sample";
 import { claimRecording } from "@/lib/store/claim";
 import type { Store } from "@/lib/store/store";
+import { isEmptyBatch } from "@/lib/util/batch";
 import type { Log } from "@/lib/util/log";
 import { count } from "@/lib/util/words";
 import { WAITING_CHARS } from "./config-gate";
@@ -28,7 +30,14 @@ async function recordToEnd(
 ): Promise<void> {
   const identity = { uid: null, endpoint: mode };
   const recording = await claimRecording(store, { identity, name, fallbackName: name, mode, signal });
-  const recorder = await createRecorder({ recording, ...settings, log });
+  // A replay closes a batch at every tick, and most hold only a time. Of those, the first and the last are enough.
+  let [hasBegun, unwritten]: [boolean, Batch?] = [false];
+  async function write(batch: Batch): Promise<void> {
+    unwritten = hasBegun && isEmptyBatch(batch) ? batch : undefined;
+    hasBegun = true;
+    if (!unwritten) await recording.write(batch);
+  }
+  const recorder = await createRecorder({ recording: { ...recording, write }, ...settings, log });
   await feed({
     ...recorder,
     push(observation) {
@@ -37,6 +46,7 @@ async function recordToEnd(
     },
   });
   await recorder.finish();
+  if (unwritten) await recording.write(unwritten);
 }
 
 export function recordSample(file: string, context: Context): Promise<void> {

@@ -26,6 +26,10 @@ export function emptyBatch(time: Millis): Batch {
   };
 }
 
+export function isEmptyBatch({ time, watches, ...lists }: Batch): boolean {
+  return watches === null && Object.values(lists).every((list) => list.length === 0);
+}
+
 export function addToBatch(batch: Batch, conclusions: Conclusions): void {
   for (const list of Object.keys(conclusions) as (keyof Conclusions)[]) {
     const items: unknown[] = batch[list];
