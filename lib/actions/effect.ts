@@ -1,7 +1,7 @@
 import { isTemplatePath } from "@/lib/diff/category";
 import { isImagePath, isMetadataPath, REPLICAS } from "@/lib/findings/history/fields";
 import { meansNothing } from "@/lib/findings/history/reasons";
-import { revisionOf } from "@/lib/findings/history/revision";
+import { RECENT_REVISIONS, revisionOf } from "@/lib/findings/history/revision";
 import { definitionOf } from "@/lib/kinds/all-kinds";
 import { childOf } from "@/lib/kinds/common/child";
 import { fingerprint } from "@/lib/kinds/common/fingerprint";
@@ -36,7 +36,7 @@ export function effectOf(
 export function goesBack({ uid, before, after }: RecordedUpdate, view: ClusterView): boolean {
   const { templatePath, revisionKind } = definitionOf(after);
   if (!before || !revisionKind) return false;
-  const children = view.childrenOf(uid).filter(({ kind }) => kind === revisionKind.kind);
+  const children = view.childrenOf(uid, RECENT_REVISIONS).filter(({ kind }) => kind === revisionKind.kind);
   const templates = children.map((child) => childOf(child).template);
   const holderOf = (version: KubeObject) => {
     const child = children[templates.indexOf(fingerprint(valueAt(version, ...templatePath)))];

@@ -25,7 +25,8 @@ export type ClusterView = {
   readonly cluster: string;
   get(ref: Omit<ObjectRef, "cluster">): KubeObject | undefined;
   byUid(uid: string): KubeObject | undefined;
-  childrenOf(ownerUid: string): KubeObject[];
+  /** With `latest`, only that many of those written last. */
+  childrenOf(ownerUid: string, latest?: number): KubeObject[];
   /** Every object of a kind, in one namespace or, without one, in all. */
   refs(group: string, kind: string, namespace?: string | null): ObjectRef[];
   /** The HorizontalPodAutoscalers and ScaledObjects that target a workload. */

@@ -13,6 +13,9 @@ export type Revision = {
   content: JsonObject;
 };
 
+/** How many of a workload's revisions a release is compared with. One without a history limit may have thousands. */
+export const RECENT_REVISIONS = 100;
+
 /** The label by which a controller tells its ReplicaSets apart. It is computed from the rest. */
 const HASH_LABEL = /(?:^|[-/])(?:pod-template|controller-revision)-hash$/;
 const OWN_ANNOTATION = /^(?:deployment\.kubernetes|rollout\.argoproj)\.io\//;

@@ -12,7 +12,7 @@ import type { BoundedMap } from "@/lib/util/bounded-map";
 import { isJsonObject, numberAt } from "@/lib/util/json";
 import { groupOf, ownerOf } from "@/lib/util/kube-object";
 import { keyOf } from "@/lib/util/object-ref";
-import { byAge, numberOf, type Revision, revisionOf } from "./revision";
+import { byAge, numberOf, RECENT_REVISIONS, type Revision, revisionOf } from "./revision";
 
 /** The owner's watch, and the rest of a list, get this long to catch up with a revision. */
 const SETTLING = 1500;
@@ -137,9 +137,10 @@ export class RevisionTracker {
   private settle(uid: string, { owner, workload, arrivals, deleted, collidedAt }: Pending): void {
     const { view } = this;
     let all: Revision[] | undefined;
+    const isWatched = arrivals.every(([, { seen }]) => seen === "live");
     const live = () =>
       view
-        .childrenOf(uid)
+        .childrenOf(uid, isWatched ? RECENT_REVISIONS + arrivals.length : undefined)
         .filter(({ apiVersion, kind }) => isRevisionKind({ group: groupOf(apiVersion), kind }));
     const isDown = view.downSince(owner.group, owner.kind, owner.namespace) !== null;
     const news: RevisionNews = {

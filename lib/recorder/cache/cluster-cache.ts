@@ -98,7 +98,7 @@ export function viewOf({
       const held = objects.byUid(uid);
       return held && objects.read(held);
     },
-    childrenOf: (uid) => objects.childrenOf(uid),
+    childrenOf: (uid, latest) => objects.childrenOf(uid, latest),
     refs: (group, kind, namespace) => objects.ofKind(group, kind, namespace).map((held) => held.ref),
     scalersOf: (ref) => objects.scalersOf(ref),
     podsOf: (uid) => pods.ownedBy(uid),

@@ -56,8 +56,10 @@ export class ObjectCache {
     return (namespace ? all?.get(namespace) : all?.all()) ?? [];
   }
 
-  childrenOf(uid: string): KubeObject[] {
-    return this.byOwner.get(uid).map((cached) => this.read(cached));
+  childrenOf(uid: string, latest = Number.POSITIVE_INFINITY): KubeObject[] {
+    const all = this.byOwner.get(uid);
+    if (all.length > latest) all.sort((a, b) => Number(a.resourceVersion) - Number(b.resourceVersion));
+    return all.slice(-latest).map((cached) => this.read(cached));
   }
 
   scalersOf(ref: ObjectRef): KubeObject[] {

@@ -125,3 +125,18 @@ describe("a cause", () => {
     expect(second.causedBy).toBe(isCause ? first.id : null);
   });
 });
+
+test.each([
+  ["web:149", "rollback"],
+  ["web:151", "release"],
+])("among 150 revisions, a change to %s is a %s", async (target, type) => {
+  const world = await createActionsWorld();
+  const web = world.list(workload());
+  for (let number = 2; number <= 150; number++) {
+    world.edit(web, "kubectl", image(`web:${number}`));
+    world.create(replicaSet(web, number));
+    world.pass(5 * SECOND);
+  }
+  world.edit(web, "kubectl", image(target));
+  expect((await world.actions()).at(-1).type).toBe(type);
+});
