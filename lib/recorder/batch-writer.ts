@@ -13,7 +13,7 @@ const BATCH_DELAY = 200;
  * A batch rewrites the state of all that it touches, so under load fewer and longer batches are less work. A batch stays
  * open this many times as long as the last one took to store, within the limit.
  */
-const PACING = { times: 6, longest: 1500 };
+const PACING = { times: 4, longest: 1500 };
 /** Observations in a batch. Sources wait beyond this, which bounds memory when the store is slow or unavailable. */
 const BATCH_SIZE = 6000;
 const LONGEST_PAUSE = 5 * SECOND;
