@@ -89,7 +89,7 @@ describe.each(ENGINES)("--max-size on %s", (engine) => {
     await prune();
 
     for (const table of ["pod_exits", "events", "actions", "runs"]) {
-      const ids = (await rowsOf(store, table)).map(({ body }) => JSON.parse(body).id);
+      const ids = (await rowsOf(store, table)).map(({ key, public_id }) => key ?? public_id);
       expect(ids, table).toContain("19");
       expect(await bytesIn(store, table, "body"), table).toBeLessThan(0.2 * MIB);
     }
