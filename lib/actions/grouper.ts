@@ -31,7 +31,7 @@ const TURNS_SHOWN = 4;
 /** Reactions belong to an action until they pause this long. Pods take a while to start. */
 const [QUIET, QUIET_WHILE_MOVING] = [5 * SECOND, MINUTE];
 const LAST_REACTION = 30 * MINUTE;
-/** Stands for what a write needed only to find its action. */
+/** Once a write has found its action, this one empty list replaces its `seeks` and `possibleCauses`, to save memory. */
 const NONE: never[] = [];
 
 /** Puts writes and reactions, given in the order in which they were made, into actions. */

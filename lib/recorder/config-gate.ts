@@ -95,8 +95,10 @@ export class ConfigGate {
       if (isWatched(namespace)) {
         due.push(refOfKey(cluster, key));
         this.asked.add(key);
+        this.missing.delete(key);
+      } else if (!this.cache.objects.isReferenced(key)) {
+        this.missing.delete(key);
       }
-      if (isWatched(namespace) || !this.cache.objects.isReferenced(key)) this.missing.delete(key);
     }
     return due;
   }

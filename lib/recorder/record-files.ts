@@ -31,7 +31,8 @@ async function recordToEnd(
   const identity = { uid: null, endpoint: mode };
   const recording = await claimRecording(store, { identity, name, fallbackName: name, mode, signal });
   // A replay closes a batch at every tick, and most hold only a time. Of those, the first and the last are enough.
-  let [hasBegun, unwritten]: [boolean, Batch?] = [false];
+  let hasBegun = false;
+  let unwritten: Batch | undefined;
   async function write(batch: Batch): Promise<void> {
     unwritten = hasBegun && isEmptyBatch(batch) ? batch : undefined;
     hasBegun = true;

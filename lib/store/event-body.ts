@@ -3,7 +3,7 @@ import type { SlimEvent } from "@/lib/model/slim-event";
 import type { Millis } from "@/lib/model/time";
 import { refOfKey } from "@/lib/util/object-ref";
 
-// Events are a third of a busy cluster's rows, and half of each would repeat its columns or hold a default.
+// A busy cluster stores many Events, and half of each body would repeat its columns or hold a default.
 
 /** `workload` is the key of its row's object. */
 export type EventColumns = {

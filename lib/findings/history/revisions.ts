@@ -137,10 +137,11 @@ export class RevisionTracker {
   private settle(uid: string, { owner, workload, arrivals, deleted, collidedAt }: Pending): void {
     const { view } = this;
     let all: Revision[] | undefined;
-    const isWatched = arrivals.every(([, { seen }]) => seen === "live");
+    // A list may bring news of any revision, however old.
+    const areAllLive = arrivals.every(([, { seen }]) => seen === "live");
     const live = () =>
       view
-        .childrenOf(uid, isWatched ? RECENT_REVISIONS + arrivals.length : undefined)
+        .childrenOf(uid, areAllLive ? RECENT_REVISIONS + arrivals.length : undefined)
         .filter(({ apiVersion, kind }) => isRevisionKind({ group: groupOf(apiVersion), kind }));
     const isDown = view.downSince(owner.group, owner.kind, owner.namespace) !== null;
     const news: RevisionNews = {

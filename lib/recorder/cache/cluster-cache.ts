@@ -47,7 +47,7 @@ export async function loadSaved<Value extends NonNullable<Json>>(
   });
 }
 
-/** Checks without copying: a large cluster's pods would be in memory twice. */
+/** Keeps the value and not zod's copy, or a large cluster's pods would be in memory twice. */
 function isSlimPod(value: Json): value is Json & SlimPod {
   return SlimPod.safeParse(value).success;
 }
