@@ -7,7 +7,8 @@ import type { Millis } from "@/lib/model/time";
 import { scopeKey } from "@/lib/util/resource";
 import { toTimestamp } from "@/lib/util/time";
 
-const Outage = z.object({ since: z.number(), reason: z.string() });
+/** There is no reason while a watch lists, since a list leaves a gap with a reason of its own. */
+const Outage = z.object({ since: z.number(), reason: z.string().optional() });
 type Outage = z.infer<typeof Outage>;
 
 /** What a restart needs to tell since when each watch has been down. */
@@ -56,11 +57,14 @@ export class WatchCoverage {
       const key = watchKey({ resource, namespace });
       const outage = earlier.get(key);
       if (state !== "watching") {
-        this.down.set(key, outage ?? this.stop ?? { since: this.upUntil ?? now, reason: message });
+        const since = (outage ?? this.stop)?.since ?? this.upUntil ?? now;
+        const reason = state === "listing" ? undefined : (outage?.reason ?? this.stop?.reason ?? message);
+        this.down.set(key, { since, reason });
       } else if (outage) {
         this.down.delete(key);
         this.behind.set(key, outage.since);
         this.resumedAt = now;
+        this.savedAt = undefined;
         ended.push({ resource, namespace, ...outage });
       }
     }

@@ -98,10 +98,10 @@ export class WatchPositions {
     const { watches, ended } = this.coverage.set(statuses, resolved, now);
     for (const { resource, namespace, since, reason } of ended) {
       const position = this.positions.get(`${resource}/${namespace ?? ""}`);
-      // A watch that had to list has left its gap already.
-      const wasResumed = position && (position.gapFreeSince ?? 0) < since;
-      if (wasResumed && now - since >= SHORTEST_OUTAGE)
-        this.addGap(position.scope, since, now, reason, false);
+      if (!position || reason === undefined) continue;
+      // The time up to the end of a list is in that list's gap already.
+      const from = Math.max(since, position.gapFreeSince ?? 0);
+      if (now - from >= SHORTEST_OUTAGE) this.addGap(position.scope, from, now, reason, false);
     }
     return watches;
   }

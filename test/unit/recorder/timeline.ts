@@ -11,7 +11,7 @@ const resource = (group, kind) => ({
   plural: `${kind.toLowerCase()}s`,
   namespaced: true,
 });
-const SCOPES = {
+export const SCOPES = {
   "deployments.apps": { resource: resource("apps", "Deployment"), namespace: null },
   services: { resource: resource("", "Service"), namespace: null },
 };
