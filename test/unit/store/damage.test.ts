@@ -175,8 +175,25 @@ describe.each(ENGINES)("damage on %s", (engine) => {
     const api = apiOf(store, T0 + HOUR / 2);
     const notices = JSON.stringify((await api.call("status")).notices);
     for (const table of Object.keys(DOCUMENTS)) {
-      expect(await rowsOf(store, table), table).toHaveLength(isDamaged ? 0 : 1);
+      // The one rollout is degraded.
+      expect(await rowsOf(store, table), table).toHaveLength(isDamaged && table !== "rollouts" ? 0 : 1);
       expect(notices.includes(`1 row of ${table}`), table).toBe(isDamaged);
     }
+  });
+
+  it.each([
+    ["active", "failed", 1],
+    ["resolved", "ready", 0],
+  ])("counts a damaged %s finding and %s rollout in the verdict: %i each", async (state, rollout, amount) => {
+    const { store, recording } = await recordingStore(engine);
+    const [{ object, value }] = everyTable(T0).rollouts;
+    const rollouts = [{ object, value: { ...value, state: rollout } }];
+    await recording.write(batchOf([], { time: T0, findings: [findingOn(object, { state })], rollouts }));
+    for (const table of ["findings", "rollouts"])
+      await sql.raw(`update ${table} set body = ''`).execute(store.db);
+    await prune(store, T0 + HOUR / 2);
+
+    const { numbers } = await apiOf(store, T0).call("summary");
+    expect(numbers).toMatchObject({ activeFindings: amount, troubledRollouts: amount, workloads: amount });
   });
 });
