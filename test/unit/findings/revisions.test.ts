@@ -281,3 +281,32 @@ describe("a revision explosion", () => {
     expect(await world.types()).toEqual(["revision-explosion set"]);
   });
 });
+
+describe("after 150 releases that all kept their revision", () => {
+  const release = (number: number, metadata = {}) =>
+    template({ containers: [{ name: "app", image: `db:${number}` }] }, metadata);
+  const copy = release(150, { creationTimestamp: null });
+
+  it.each([
+    ["another release", [release(151)], []],
+    ["a copy of the last", [copy], ["spurious-rollout db"]],
+    ["four such copies", [copy, copy, copy, copy], ["revision-explosion db"]],
+  ])("%s is judged as after one", async (_, next, types) => {
+    const world = await createWorld();
+    const db = world.list(workload("StatefulSet", "db"));
+    for (let number = 1; number <= 150; number++) world.list(controllerRevision(db, number, release(number)));
+    world.pass(MINUTE);
+    for (const [at, content] of next.entries()) world.create(controllerRevision(db, 151 + at, content));
+    expect(await world.types()).toEqual(types);
+  });
+});
+
+it("counts all 150 revisions of an explosion, though a release is compared with fewer", async () => {
+  const world = await createWorld();
+  const db = world.list(workload("StatefulSet", "db"));
+  for (let number = 1; number <= 150; number++) {
+    world.create(controllerRevision(db, number, template()));
+    if (number % 10 === 0) await world.findings();
+  }
+  expect(await world.findings()).toMatchObject([{ type: "revision-explosion", cost: { rollouts: 150 } }]);
+});
