@@ -64,6 +64,7 @@ export class WatchCoverage {
         this.down.delete(key);
         this.behind.set(key, outage.since);
         this.resumedAt = now;
+        // Saved without waiting for a tick, or a restart would take the outage to be still going on.
         this.savedAt = undefined;
         ended.push({ resource, namespace, ...outage });
       }

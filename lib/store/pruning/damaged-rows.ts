@@ -30,6 +30,7 @@ export async function* deleteDamagedRows(store: Database): Steps {
   }
 }
 
+/** Returns how many rows were damaged, including those that stay. */
 async function* deleteFrom(store: Database, table: DocumentTable): Steps<number> {
   const { key, column } = DOCUMENTS[table];
   const [from, columns, text] = [sql.table(table), sql.raw(key.join()), sql.ref(column)];
