@@ -84,17 +84,21 @@ describe.concurrent("actions", () => {
         api.patch(other, { metadata: { labels: { team: "x" } } }),
       ]);
       await rolledOut(namespace, "deploy/web");
-      const [, , upgrade] = await actionsOnce(first, 3, "name=web");
-      expect(upgrade).toMatchObject({
-        type: "release",
-        writes: 3,
-        summary:
-          "Released Deployment web and 2 more objects: image app:2 → app:3, level info → debug, and 1 more change",
-        objects: [{ name: "web" }, { name: "settings" }, { name: "front" }],
-        origin: { tool: "helm", name: "shop", revision: null },
-        reconstructed: false,
+      // The row appears with the first write. The others, and the reactions, come through watches of their own.
+      const upgrade = await eventually(async () => {
+        const [, , action] = await actionsOnce(first, 3, "name=web");
+        expect(action).toMatchObject({
+          type: "release",
+          writes: 3,
+          summary:
+            "Released Deployment web and 2 more objects: image app:2 → app:3, level info → debug, and 1 more change",
+          objects: [{ name: "web" }, { name: "settings" }, { name: "front" }],
+          origin: { tool: "helm", name: "shop", revision: null },
+          reconstructed: false,
+        });
+        expect(action.reactions).toContainEqual(expect.objectContaining({ kind: "ReplicaSet", created: 1 }));
+        return action;
       });
-      expect(upgrade.reactions).toContainEqual(expect.objectContaining({ kind: "ReplicaSet", created: 1 }));
 
       await first.kill();
       const second = await startKubechurn(options);
