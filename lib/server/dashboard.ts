@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { format, stripVTControlCharacters } from "node:util";
 import { KubechurnError, messageOf } from "@/lib/util/errors";
 import type { Log } from "@/lib/util/log";
+import { SECOND } from "@/lib/util/time";
 import type { Guard } from "./access";
 import { type ApiHandler, type ApiReply, errorReply, isApiAddress, serveApi } from "./api";
 import type { ExportHandler } from "./exports";
@@ -59,7 +60,8 @@ export async function createDashboard(
   log: Log,
   serveExport: ExportHandler,
 ): Promise<Server> {
-  const server = createServer();
+  // Longer than clients and proxies keep an idle connection. At Node's 5 s, one that they reuse may just have been closed.
+  const server = createServer({ keepAliveTimeout: 75 * SECOND });
   if (!development) captureConsole(log);
   const dir = packagePath(development ? "" : "dist/web");
   if (!existsSync(dir))

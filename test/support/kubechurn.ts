@@ -97,7 +97,9 @@ export async function startKubechurn(options: StartOptions = {}) {
   const url: string = logs().find((entry) => entry.started).url;
 
   async function api(path: string, init?: RequestInit) {
-    const response = await fetch(`${url}/api/v1${path}`, init);
+    const response = await fetch(`${url}/api/v1${path}`, init).catch((cause) => {
+      throw new Error(`${path} got no answer. kubechurn printed:\n${output()}`, { cause });
+    });
     const body = await response.text();
     if (!response.ok) throw new Error(`${path} answered ${response.status}: ${body}`);
     return body ? JSON.parse(body) : undefined;

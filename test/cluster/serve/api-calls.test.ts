@@ -37,3 +37,10 @@ it("answers HEAD, a trailing slash and an unknown method as an API does", async 
   expect(await kubechurn.api("/status/")).toMatchObject({ sample: true });
   await expect(kubechurn.api("/status", { method: "OPTIONS" })).rejects.toThrow(/405.*"error"/);
 });
+
+it("keeps an idle connection for longer than the minute that proxies commonly do", async () => {
+  const kubechurn = await startKubechurn({ command: "demo" });
+  onTestFinished(() => kubechurn.stop());
+  const { headers } = await fetch(`${kubechurn.url}/api/v1/revision`);
+  expect(headers.get("keep-alive")).toBe("timeout=75");
+});
