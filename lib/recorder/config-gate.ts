@@ -4,6 +4,7 @@ import type { ObjectRef } from "@/lib/model/object-ref";
 import type { WatchScope } from "@/lib/model/resource";
 import type { Millis } from "@/lib/model/time";
 import { BoundedMap } from "@/lib/util/bounded-map";
+import { isOlderVersion } from "@/lib/util/kube-object";
 import { cached } from "@/lib/util/memo";
 import { keyOf, refOf, refOfKey } from "@/lib/util/object-ref";
 import { MINUTE, SECOND } from "@/lib/util/time";
@@ -105,7 +106,18 @@ export class ConfigGate {
 
   /** The watch may have overtaken the answer, even with a deletion. */
   fetched(ref: ObjectRef, object: KubeObject | null, now: Millis): void {
-    if (this.asked.delete(keyOf(ref)) && object) this.record({ ...firstSight(now), object });
+    if (this.asked.delete(keyOf(ref)) && object && !this.isAheadOfWatch(ref, object))
+      this.record({ ...firstSight(now), object });
+  }
+
+  /** Such a version is left to the watch, which alone can tell that it was a creation. */
+  private isAheadOfWatch({ namespace }: ObjectRef, { metadata }: KubeObject): boolean {
+    const { scopes } = this.cache;
+    const resource = scopes.resourceOf("", CONFIG_MAP.plural);
+    if (!resource) return false;
+    const reached =
+      scopes.resumeVersion({ resource, namespace }) ?? scopes.resumeVersion({ resource, namespace: null });
+    return isOlderVersion(reached ?? "", metadata.resourceVersion ?? "");
   }
 }
 
