@@ -4,7 +4,7 @@ import { Nature } from "@/lib/model/change";
 import { Json } from "@/lib/model/json";
 import { UpdateType } from "@/lib/model/update";
 import { Writer } from "@/lib/model/writer";
-import { isOlderVersion } from "@/lib/util/kube-object";
+import { compareVersions } from "@/lib/util/kube-object";
 import { UNKNOWN_WRITER } from "@/lib/util/writer";
 import { type FindingRecord, findingId, quietTimeOf, SavedFinding } from "./finding-record";
 import { entryOf } from "./history/history";
@@ -118,10 +118,7 @@ function addTrack(changes: FieldChange[], path: string, { writers, moves }: z.in
     changes.push({ write, path, op, nature, before, after, ...marks });
   }
   changes.sort(
-    ({ write: a }, { write: b }) =>
-      a.time - b.time ||
-      Number(isOlderVersion(b.resourceVersion, a.resourceVersion)) -
-        Number(isOlderVersion(a.resourceVersion, b.resourceVersion)),
+    ({ write: a }, { write: b }) => a.time - b.time || compareVersions(a.resourceVersion, b.resourceVersion),
   );
 }
 

@@ -6,7 +6,7 @@ import type { Millis, TimeSpan } from "@/lib/model/time";
 import { BoundedMap } from "@/lib/util/bounded-map";
 import { groupBy } from "@/lib/util/group-by";
 import { stringAt } from "@/lib/util/json";
-import { isOlderVersion } from "@/lib/util/kube-object";
+import { compareVersions } from "@/lib/util/kube-object";
 import { refOf } from "@/lib/util/object-ref";
 import { scopeKey } from "@/lib/util/resource";
 import { SECOND } from "@/lib/util/time";
@@ -173,6 +173,5 @@ function firstStamp(
 }
 
 function byVersion({ object: a }: ObjectObservation, { object: b }: ObjectObservation): number {
-  const [first, second] = [a.metadata.resourceVersion ?? "", b.metadata.resourceVersion ?? ""];
-  return isOlderVersion(first, second) ? -1 : isOlderVersion(second, first) ? 1 : 0;
+  return compareVersions(a.metadata.resourceVersion ?? "", b.metadata.resourceVersion ?? "");
 }

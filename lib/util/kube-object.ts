@@ -21,3 +21,8 @@ export function isOlderVersion(version: string, other: string): boolean {
   const isLess = version.length === other.length ? version < other : version.length < other.length;
   return isLess && /^\d+$/.test(version) && /^\d+$/.test(other);
 }
+
+/** For sorting resourceVersions, oldest first. */
+export function compareVersions(a: string, b: string): number {
+  return isOlderVersion(a, b) ? -1 : isOlderVersion(b, a) ? 1 : 0;
+}

@@ -3,7 +3,7 @@ import { isScalerKind, targetOf } from "@/lib/kinds/common/scalers";
 import type { KubeObject } from "@/lib/model/kube-object";
 import type { ObjectRef } from "@/lib/model/object-ref";
 import type { SlimPod } from "@/lib/model/pod";
-import { ownerOf, ownerRefOf } from "@/lib/util/kube-object";
+import { compareVersions, ownerOf, ownerRefOf } from "@/lib/util/kube-object";
 import { MultiMap } from "@/lib/util/multi-map";
 import { keyOf } from "@/lib/util/object-ref";
 import { type Body, BodyCache } from "./body-cache";
@@ -58,7 +58,7 @@ export class ObjectCache {
 
   childrenOf(uid: string, latest = Number.POSITIVE_INFINITY): KubeObject[] {
     const all = this.byOwner.get(uid);
-    if (all.length > latest) all.sort((a, b) => Number(a.resourceVersion) - Number(b.resourceVersion));
+    if (all.length > latest) all.sort((a, b) => compareVersions(a.resourceVersion, b.resourceVersion));
     return all.slice(-latest).map((cached) => this.read(cached));
   }
 
